@@ -1,0 +1,3 @@
+//! The `ridgetree` command.
+
+fn main() {}
