@@ -10,6 +10,7 @@
 mod encoding;
 mod finger;
 mod image;
+mod keypoints;
 mod minutia;
 mod quality;
 mod ridges;
@@ -18,6 +19,7 @@ mod template;
 pub use encoding::DecodeError;
 pub use finger::{Finger, UnknownFinger};
 pub use image::{Image, ImageError};
+pub use keypoints::{Descriptor, Keypoint, KeypointRecipe, KeypointSource, Keypoints};
 pub use minutia::{Minutia, MinutiaKind};
 pub use ridges::{Cell, RidgeGrid};
 pub use template::{Section, Template};
