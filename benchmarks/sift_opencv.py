@@ -69,7 +69,9 @@ def twin_distances(ours: Keypoints, theirs: Keypoints) -> list[float]:
     """The distance between the descriptors of each keypoint that both found. No keypoint is counted twice."""
     free = np.ones(len(theirs.scales), bool)
     distances = []
-    for position, scale, degrees, descriptor in zip(ours.positions, ours.scales, ours.degrees, ours.descriptors):
+    for position, scale, degrees, descriptor in zip(
+        ours.positions, ours.scales, ours.degrees, ours.descriptors, strict=True
+    ):
         near = np.flatnonzero(free & (np.hypot(*(theirs.positions - position).T) <= MAX_PIXELS))
         same_scale = np.abs(np.log(theirs.scales[near] / scale)) <= np.log(MAX_SCALE_RATIO)
         same_angle = np.abs((theirs.degrees[near] - degrees + 180) % 360 - 180) <= MAX_DEGREES
