@@ -9,9 +9,11 @@
 
 mod encoding;
 mod finger;
+mod flow;
 mod image;
 mod keypoints;
 mod minutia;
+mod points;
 mod quality;
 mod ridges;
 mod template;
@@ -21,6 +23,7 @@ pub use finger::{Finger, UnknownFinger};
 pub use image::{Image, ImageError};
 pub use keypoints::{Descriptor, Keypoint, KeypointRecipe, KeypointSource, Keypoints};
 pub use minutia::{Minutia, MinutiaKind};
+pub use points::Points;
 pub use ridges::{Cell, RidgeGrid};
 pub use template::{Section, Template};
 

@@ -1,0 +1,301 @@
+//! Grows one pair of minutiae into an alignment.
+//!
+//! The warp predicts where each minutia of the first print lies in the second, and how surely. The pair that is
+//! likeliest under that prediction joins, which tightens the warp around it, until no pair beats chance.
+
+use std::f32::consts::TAU;
+
+use ridgetree_simd::{LANES, Lanes, lanes, math, sum, vectorized};
+
+use crate::{
+    layout::Layout,
+    warp::{self, Pin, Warp},
+};
+
+/// A minutia of the first print and one of the second.
+pub type Pair = [u8; 2];
+
+/// Partners kept for each minutia: those nearest to where the seed alone would put it.
+const PARTNERS: usize = 3;
+
+/// Partners lie within this many pixels, plus this share of the distance from the seed.
+const GATE: (f32, f32) = (14.0, 0.25);
+
+/// And point the same way within this many radians.
+const MAX_TURN: f32 = 0.7;
+
+/// The deviation in radians between the directions of a true pair.
+const TURN_SIGMA: f32 = 0.19;
+
+/// Square pixels for each minutia of a stranger.
+const AREA_EACH: f32 = 1100.0;
+
+/// A pair joins when the logarithm of its likelihood ratio is above this.
+const MIN_SUPPORT: f32 = 0.3;
+
+const RULED_OUT: f32 = -1e9;
+
+/// One pair of an alignment, with what the warp learned from it.
+struct Link {
+    pair: Pair,
+    pull: [f32; 2],
+}
+
+pub struct Alignment {
+    /// The seed comes first.
+    links: Vec<Link>,
+    rotation: f32,
+    /// The summed log-likelihood ratios of the pairs.
+    pub support: f32,
+    /// The summed squares of how far each pair was from its prediction, in deviations.
+    pub strain: f32,
+}
+
+impl Alignment {
+    pub fn len(&self) -> usize {
+        self.links.len()
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = Pair> {
+        self.links.iter().map(|link| link.pair)
+    }
+
+    pub fn holds(&self, pair: Pair) -> bool {
+        self.pairs().any(|held| held == pair)
+    }
+
+    /// Whether most of its pairs are in `other` too.
+    pub fn repeats(&self, other: &Self) -> bool {
+        10 * self.pairs().filter(|&pair| other.holds(pair)).count() > 7 * self.len()
+    }
+
+    pub fn warp(&self, a: &Layout, b: &Layout) -> Warp {
+        let place = |layout: &Layout, index: u8| {
+            let [x, y, _] = layout.points.get(index.into());
+            [x, y]
+        };
+        let pins = self.links.iter().map(|link| Pin { at: place(a, link.pair[0]), pull: link.pull }).collect();
+        let [i, j] = self.links[0].pair;
+        Warp::new(place(a, i), place(b, j), self.rotation, pins)
+    }
+}
+
+/// The state of [`LANES`] minutiae of the first print.
+#[derive(Clone, Default)]
+struct Group {
+    /// The position relative to the seed.
+    offset: [Lanes; 2],
+    /// Where the warp puts it, and the variance of that.
+    predicted: [Lanes; 2],
+    variance: Lanes,
+    partners: [Partners; PARTNERS],
+}
+
+#[derive(Clone, Default)]
+struct Partners {
+    index: [i32; LANES],
+    place: [Lanes; 2],
+    /// The part of the log-likelihood ratio that does not depend on the warp.
+    prior: Lanes,
+}
+
+/// Keeps its buffers from one seed to the next.
+pub struct Grower<'a> {
+    a: &'a Layout,
+    b: &'a Layout,
+    groups: Vec<Group>,
+    /// The Cholesky factor of the covariance: for each link, a value for every minutia of the first print.
+    factor: Vec<Lanes>,
+}
+
+impl<'a> Grower<'a> {
+    pub fn new(a: &'a Layout, b: &'a Layout) -> Self {
+        let groups = a.points.x.len();
+        Self { a, b, groups: vec![Group::default(); groups], factor: Vec::with_capacity(16 * groups) }
+    }
+
+    pub fn grow(&mut self, seed: Pair) -> Alignment {
+        self.factor.clear();
+        vectorized! {
+            let rotation = self.start(seed);
+            let mut alignment = Alignment { links: Vec::with_capacity(16), rotation, support: 0.0, strain: 0.0 };
+            let mut next = Some((seed, 0.0));
+            while let Some((pair, support)) = next {
+                let pull = self.learn(pair);
+                alignment.links.push(Link { pair, pull });
+                alignment.support += support;
+                alignment.strain += pull[0] * pull[0] + pull[1] * pull[1];
+                next = self.likeliest(pair);
+            }
+            self.solve(&mut alignment.links);
+            alignment
+        }
+    }
+
+    /// Lays the seed's minutiae over each other and finds the partners. Gives the rotation.
+    #[inline(always)]
+    fn start(&mut self, [i, j]: Pair) -> f32 {
+        let (a, b) = (self.a, self.b);
+        let ([from_x, from_y, from], [to_x, to_y, to]) = (a.points.get(i.into()), b.points.get(j.into()));
+        let rough = math::wrap(to - from);
+        // Two directions alone give the rotation poorly, so the near partners correct it.
+        let (mut torque, mut inertia) = ([0.0; LANES], [0.0; LANES]);
+        let mut turns = [[[0.0; LANES]; PARTNERS]; 256 / LANES];
+        for (index, (group, turns)) in self.groups.iter_mut().zip(&mut turns).enumerate() {
+            let (xs, ys) = (&a.points.x[index], &a.points.y[index]);
+            group.offset = [lanes(|lane| xs[lane] - from_x), lanes(|lane| ys[lane] - from_y)];
+            group.predict([to_x, to_y], rough);
+            *turns = group.find_partners(a, index, b, rough);
+            let (Group { predicted, partners: [nearest, ..], .. }, turn) = (&*group, &turns[0]);
+            for lane in 0..LANES {
+                let (px, py) = (predicted[0][lane] - to_x, predicted[1][lane] - to_y);
+                let (qx, qy) = (nearest.place[0][lane] - to_x, nearest.place[1][lane] - to_y);
+                let squared = px * px + py * py;
+                let miss = ((qx - px).powi(2) + (qy - py).powi(2)) / (9.0 + 0.2 * squared.sqrt()).powi(2);
+                let fit = math::max(1.0 - miss - 3.5 * turn[lane] * turn[lane], 0.0);
+                let weight = if nearest.prior[lane] > RULED_OUT && squared < 110.0 * 110.0 {
+                    fit / (1.0 + squared / 6400.0)
+                } else {
+                    0.0
+                };
+                torque[lane] += weight * (px * qy - py * qx);
+                inertia[lane] += weight * (px * qx + py * qy);
+            }
+        }
+        let correction = sum(torque) / (sum(inertia) + 1000.0);
+        for (group, turns) in self.groups.iter_mut().zip(&turns) {
+            group.predict([to_x, to_y], rough + correction);
+            for (partners, turn) in group.partners.iter_mut().zip(turns) {
+                partners.prior = lanes(|lane| partners.prior[lane] + direction_support(turn[lane] - correction));
+            }
+        }
+        rough + correction
+    }
+
+    /// Conditions the warp on a pair. Gives how far it was from the prediction, in deviations.
+    #[inline(always)]
+    fn learn(&mut self, [i, j]: Pair) -> [f32; 2] {
+        let (count, own, lane) = (self.groups.len(), usize::from(i) / LANES, usize::from(i) % LANES);
+        let Group { offset, predicted, variance, .. } = &self.groups[own];
+        let ([x, y, _], (ox, oy)) = (self.b.points.get(j.into()), (offset[0][lane], offset[1][lane]));
+        let scale = 1.0 / (math::max(variance[lane], 0.0) + warp::NOISE).sqrt();
+        let surprise = [(x - predicted[0][lane]) * scale, (y - predicted[1][lane]) * scale];
+
+        let known = self.factor.len();
+        for (index, Group { offset: [xs, ys], predicted, variance, .. }) in self.groups.iter_mut().enumerate() {
+            let mut column = lanes(
+                #[inline(always)]
+                |l| {
+                    let bend = warp::shared_bend((xs[l] - ox).powi(2) + (ys[l] - oy).powi(2));
+                    warp::SHIFT + warp::STRETCH * (xs[l] * ox + ys[l] * oy) + warp::BEND * bend
+                },
+            );
+            for earlier in self.factor[..known].chunks_exact(count) {
+                let (weight, earlier) = (earlier[own][lane], &earlier[index]);
+                column = lanes(|l| column[l] - weight * earlier[l]);
+            }
+            column = lanes(|l| column[l] * scale);
+            *predicted = [
+                lanes(|l| predicted[0][l] + column[l] * surprise[0]),
+                lanes(|l| predicted[1][l] + column[l] * surprise[1]),
+            ];
+            *variance = lanes(|l| variance[l] - column[l] * column[l]);
+            self.factor.push(column);
+        }
+        // The factor's diagonal includes the noise. This minutia is taken, so nothing else reads its entry.
+        self.factor[known + own][lane] = 1.0 / scale;
+        surprise
+    }
+
+    /// Rules out both minutiae of `taken`, then finds the best pair left and its support.
+    #[inline(always)]
+    fn likeliest(&mut self, taken: Pair) -> Option<(Pair, f32)> {
+        // Positive floats order as their bits do, so the pair can ride in the lowest two bytes.
+        let mut best = [0; LANES];
+        for (index, Group { predicted, variance, partners, .. }) in self.groups.iter_mut().enumerate() {
+            let spread = lanes(|lane| 0.5 / (math::max(variance[lane], 0.0) + warp::NOISE));
+            let peak = lanes(|lane| math::ln(spread[lane] * (2.0 * AREA_EACH / TAU)));
+            for Partners { index: other, place, prior } in partners {
+                for lane in 0..LANES {
+                    let own = (index * LANES + lane) as i32;
+                    let free = (own != i32::from(taken[0])) & (other[lane] != i32::from(taken[1]));
+                    prior[lane] = if free { prior[lane] } else { RULED_OUT };
+                    let miss =
+                        (place[0][lane] - predicted[0][lane]).powi(2) + (place[1][lane] - predicted[1][lane]).powi(2);
+                    let support = math::max(peak[lane] - miss * spread[lane] + prior[lane], 0.0);
+                    best[lane] = best[lane].max(support.to_bits() as i32 & !0xffff | own << 8 | other[lane]);
+                }
+            }
+        }
+        let best = best.into_iter().fold(0, i32::max) as u32;
+        let support = f32::from_bits(best & !0xffff);
+        (support > MIN_SUPPORT).then_some(([(best >> 8) as u8, best as u8], support))
+    }
+
+    /// Back substitution: turns each link's surprise into its pull on the whole warp.
+    #[inline(always)]
+    fn solve(&self, links: &mut [Link]) {
+        for (index, column) in self.factor.chunks_exact(self.groups.len()).enumerate().rev() {
+            let entry = |link: &Link| column.as_flattened()[usize::from(link.pair[0])];
+            let mut pull = links[index].pull;
+            for later in &links[index + 1..] {
+                pull = [pull[0] - entry(later) * later.pull[0], pull[1] - entry(later) * later.pull[1]];
+            }
+            links[index].pull = pull.map(|pull| pull / entry(&links[index]));
+        }
+    }
+}
+
+impl Group {
+    /// The prediction from the seed alone, which lands on `to`.
+    #[inline(always)]
+    fn predict(&mut self, to: [f32; 2], rotation: f32) {
+        let ((sin, cos), [xs, ys]) = (math::sin_cos(rotation), &self.offset);
+        self.predicted = [lanes(|l| to[0] + cos * xs[l] - sin * ys[l]), lanes(|l| to[1] + sin * xs[l] + cos * ys[l])];
+        self.variance = lanes(|l| warp::SHIFT + warp::BEND + warp::STRETCH * (xs[l] * xs[l] + ys[l] * ys[l]));
+    }
+
+    /// Gives how far each partner's direction is from the predicted one.
+    #[inline(always)]
+    fn find_partners(&mut self, a: &Layout, index: usize, b: &Layout, rotation: f32) -> [Lanes; PARTNERS] {
+        let ([xs, ys], [ox, oy]) = (&self.predicted, &self.offset);
+        let expected = lanes(|lane| a.points.direction[index][lane] + rotation);
+        let gate = lanes(|lane| (GATE.0 + GATE.1 * (ox[lane] * ox[lane] + oy[lane] * oy[lane]).sqrt()).powi(2));
+        let mut nearest = [[i32::MAX; LANES]; PARTNERS];
+        for other in 0..b.points.count {
+            let [x, y, direction] = b.points.get(other);
+            for lane in 0..LANES {
+                let squared = (x - xs[lane]).powi(2) + (y - ys[lane]).powi(2);
+                let fits = (squared < gate[lane]) & (math::wrap(direction - expected[lane]).abs() < MAX_TURN);
+                let mut key = if fits { squared.to_bits() as i32 & !0xff | other as i32 } else { i32::MAX };
+                for slot in &mut nearest {
+                    (slot[lane], key) = (slot[lane].min(key), slot[lane].max(key));
+                }
+            }
+        }
+        let mut turns = [[0.0; LANES]; PARTNERS];
+        let used = LANES.min(a.points.count - index * LANES);
+        for ((partners, keys), turn) in self.partners.iter_mut().zip(&nearest).zip(&mut turns) {
+            partners.prior = [RULED_OUT; LANES];
+            let mut found = (0..LANES).fold(0u32, |found, lane| found | u32::from(keys[lane] != i32::MAX) << lane)
+                & ((1 << used) - 1);
+            while found != 0 {
+                let lane = found.trailing_zeros() as usize % LANES;
+                found &= found - 1;
+                let other = keys[lane] & 0xff;
+                [partners.place[0][lane], partners.place[1][lane], turn[lane]] = b.points.get(other as usize);
+                partners.index[lane] = other;
+                partners.prior[lane] = -0.5 * (a.crowding[index][lane] + b.crowding.as_flattened()[other as usize]);
+            }
+            *turn = lanes(|lane| math::wrap(turn[lane] - expected[lane]));
+        }
+        turns
+    }
+}
+
+/// The log-likelihood ratio of a difference in direction, with a heavier tail than the normal's.
+#[inline(always)]
+fn direction_support(turn: f32) -> f32 {
+    let squared = turn * turn;
+    1.2 - math::min(squared * (0.5 / (TURN_SIGMA * TURN_SIGMA)), 1.5 + 5.0 * squared)
+}

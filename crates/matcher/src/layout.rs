@@ -1,0 +1,71 @@
+//! A template's minutiae and cells, ready for vector code.
+
+use ridgetree_simd::{LANES, Lanes, lanes, math, vectorized};
+use ridgetree_template::{Minutia, Points, Template};
+
+use crate::field::Field;
+
+/// The radius in pixels within which minutiae count as crowding each other.
+const CROWD_RADIUS: f32 = 50.0;
+
+/// The crowding around a typical minutia, itself included.
+const TYPICAL_CROWD: f32 = 2.5;
+
+/// Other extractors' qualities share no scale, so without ridge cells every minutia has this one.
+const PLAIN_CONFIDENCE: f32 = 0.6;
+
+/// The cheap half of a [`Prepared`](crate::Prepared) template: enough to check an alignment, not to find one.
+pub struct Layout {
+    pub(crate) points: Points,
+    pub(crate) confidence: Vec<Lanes>,
+    /// The logarithm of how much more crowded each minutia is than usual. Crowded ones pair up by chance.
+    pub(crate) crowding: Vec<Lanes>,
+    pub(crate) field: Field,
+    /// Whether `field` was measured. If not, only its normals mean anything.
+    pub(crate) has_ridges: bool,
+}
+
+impl Layout {
+    /// Takes a few microseconds.
+    pub fn new(template: &Template) -> Self {
+        let (minutiae, has_ridges) = (template.minutiae(), template.ridges().is_some());
+        let points = Points::new(minutiae);
+        let confidence = |minutia: &Minutia| if has_ridges { minutia.confidence() } else { PLAIN_CONFIDENCE };
+        Self {
+            confidence: Points::column(minutiae, 0.0, confidence),
+            crowding: crowding(&points),
+            points,
+            field: Field::new(template.flow().as_deref()),
+            has_ridges,
+        }
+    }
+
+    /// A total order. The first of two prints is always the one laid over the other, which makes scores symmetric;
+    /// it is the smaller, which saves work.
+    pub(crate) fn goes_before(&self, other: &Self) -> bool {
+        let content = |layout: &Self| {
+            let Self { points, confidence, field, .. } = layout;
+            let values =
+                [&points.x, &points.y, &points.direction, confidence].map(|column| column.as_flattened().to_vec());
+            (layout.has_ridges, values, field.origin, field.spacing, field.columns, field.waves.clone())
+        };
+        let (size, other_size) = ((self.field.area, self.points.count), (other.field.area, other.points.count));
+        if size == other_size { content(self) <= content(other) } else { size < other_size }
+    }
+}
+
+fn crowding(points: &Points) -> Vec<Lanes> {
+    let mut crowding = vec![[0.0; LANES]; points.x.len()];
+    vectorized! {
+        for ((out, xs), ys) in crowding.iter_mut().zip(&points.x).zip(&points.y) {
+            let mut crowd = [0.0; LANES];
+            for other in 0..points.count {
+                let [x, y, _] = points.get(other);
+                let squared = lanes(|lane| (xs[lane] - x).powi(2) + (ys[lane] - y).powi(2));
+                crowd = lanes(|lane| crowd[lane] + math::max(1.0 - squared[lane] * CROWD_RADIUS.powi(-2), 0.0));
+            }
+            *out = lanes(|lane| math::ln((crowd[lane] + 1.0) / (TYPICAL_CROWD + 1.0)));
+        }
+    };
+    crowding
+}

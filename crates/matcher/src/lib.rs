@@ -1,0 +1,110 @@
+//! Compares two templates and says how unlikely their likeness is between different fingers.
+//!
+//! 1. `seeds`: minutiae are paired by their surroundings, which do not depend on the pose.
+//! 2. `growth`: each good pair grows into an alignment, under a warp that models elastic skin.
+//! 3. `overlap`: for the best alignments, the ridges are compared wherever the prints overlap.
+//! 4. `evidence`, `model`: a fitted sum of it all is turned into a false match rate.
+//!
+//! A score is -10 log10 of the chance that two different fingers score that high.
+
+mod chance;
+mod evidence;
+mod field;
+pub mod fit;
+#[rustfmt::skip]
+mod fitted;
+mod growth;
+mod layout;
+mod model;
+mod overlap;
+mod seeds;
+mod surroundings;
+mod warp;
+
+pub use chance::{best_of, threshold};
+pub use layout::Layout;
+use ridgetree_template::Template;
+
+use crate::{
+    evidence::Terms,
+    growth::{Alignment, Grower},
+    model::Model,
+    seeds::Likeness,
+    surroundings::Surroundings,
+};
+
+/// Identifies the weights and the calibration. Scores of one version can be compared with each other.
+pub const CALIBRATION_VERSION: u32 = fitted::VERSION;
+
+/// Seeds that are grown into alignments.
+const SEEDS: usize = 12;
+
+/// Alignments whose ridges are compared.
+const FINALISTS: usize = 3;
+
+/// A template with everything worked out that does not depend on the other one.
+pub struct Prepared {
+    layout: Layout,
+    surroundings: Surroundings,
+}
+
+impl Prepared {
+    /// Worth keeping when a template is compared many times.
+    pub fn new(template: &Template) -> Self {
+        Layout::new(template).into()
+    }
+
+    /// The part that [`estimate`] needs.
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+}
+
+impl From<Layout> for Prepared {
+    fn from(layout: Layout) -> Self {
+        Self { surroundings: Surroundings::new(&layout), layout }
+    }
+}
+
+/// The score of two prints, at any rotation. It is the same in both directions.
+pub fn compare(a: &Prepared, b: &Prepared) -> f32 {
+    Model::fitted(&a.layout, &b.layout).score(&finalists(a, b))
+}
+
+/// About what [`compare`] would give if minutia `pair[0]` of `a` is minutia `pair[1]` of `b`, for a tenth of the work.
+pub fn estimate(a: &Layout, b: &Layout, pair: [usize; 2]) -> f32 {
+    if pair[0] >= a.points.count || pair[1] >= b.points.count {
+        return 0.0;
+    }
+    let (a, b, [i, j]) = if a.goes_before(b) { (a, b, pair) } else { (b, a, [pair[1], pair[0]]) };
+    let alignment = Grower::new(a, b).grow([i as u8, j as u8]);
+    Model::fitted(a, b).score(evidence::gather(a, b, &alignment).as_slice())
+}
+
+/// The evidence for each of the most promising alignments.
+fn finalists(a: &Prepared, b: &Prepared) -> Vec<Terms> {
+    let (a, b) = if a.layout.goes_before(&b.layout) { (a, b) } else { (b, a) };
+    let likeness = Likeness::new(&a.surroundings, &b.surroundings);
+    let mut grower = Grower::new(&a.layout, &b.layout);
+
+    let mut grown: Vec<(f32, Alignment)> = Vec::with_capacity(SEEDS);
+    for seed in likeness.seeds() {
+        // A pair that two alignments hold already would only give a third like them.
+        if grown.iter().filter(|(_, alignment)| alignment.holds(seed)).count() < 2 {
+            let alignment = grower.grow(seed);
+            grown.push((likeness.promise(&alignment), alignment));
+            if grown.len() == SEEDS {
+                break;
+            }
+        }
+    }
+    grown.sort_by(|x, y| y.0.total_cmp(&x.0));
+
+    let mut distinct: Vec<&Alignment> = Vec::with_capacity(FINALISTS);
+    for (_, alignment) in &grown {
+        if distinct.len() < FINALISTS && !distinct.iter().any(|better| alignment.repeats(better)) {
+            distinct.push(alignment);
+        }
+    }
+    distinct.into_iter().filter_map(|alignment| evidence::gather(&a.layout, &b.layout, alignment)).collect()
+}
