@@ -1,0 +1,157 @@
+//! Which way the ridges run at each point of a finger, and how far apart.
+//!
+//! Twice the ridges' angle is the argument of a rational function of position. Its factors are arcs over the fingertip,
+//! a half turn for each core, a half turn back for each delta, and their mirror images in the joint's crease, which
+//! keep the ridges level there.
+
+use std::f32::consts::TAU;
+
+use ridgetree_simd::math;
+
+use crate::{
+    geometry::{Xy, nearness, ramp, xy},
+    pattern::{Loop, Pattern},
+    random::{Noise, Normal, Random},
+};
+
+/// The skin that is modelled, in pixels.
+pub const SKIN: Xy = xy(448.0, 560.0);
+/// Where the pattern's middle lies on it.
+pub const MIDDLE: Xy = xy(224.0, 280.0);
+
+/// From the pattern's middle down to where the ridges are level, and the least that leaves room under a delta.
+const CREASE_DEPTH: Normal = Normal(225.0, 22.0);
+const DELTA_CLEARANCE: f32 = 55.0;
+/// The arcs over the fingertip meet the crease this far to each side.
+const ARC_REACH: Normal = Normal(265.0, 18.0);
+/// The pattern is off the finger's axis by this much.
+const OFF_AXIS: Normal = Normal(0.0, 16.0);
+/// A bare core makes parabolas. Real ridges turn a half circle and leave side by side: this many radians more.
+const HAIRPIN: Normal = Normal(0.42, 0.06);
+const CORE_REACH: f32 = 130.0;
+/// Each finger's own departure from the model, in radians, and the pixels over which it changes.
+const WANDER: f32 = 0.05;
+const WANDER_GRAIN: f32 = 110.0;
+
+/// The usual ridge period in pixels, and the deviation of its logarithm between fingers and over one finger.
+const PERIOD: f32 = 9.2;
+const PERIOD_SPREAD: f32 = 0.08;
+const PERIOD_WANDER: f32 = 0.04;
+const PERIOD_GRAIN: f32 = 80.0;
+/// Ridges widen towards the crease, by this much in the logarithm.
+const WIDENING: Normal = Normal(0.16, 0.05);
+
+/// A [`Loop`] measured from the middle of the crease.
+#[derive(Clone, Copy, Default)]
+struct Turn {
+    core: Xy,
+    delta: Xy,
+    softness: f32,
+    /// Points out of the loop, with the length of the hairpin correction.
+    hairpin: Xy,
+    /// Radians added near the core, so that the loop opens the way it should.
+    twist: f32,
+}
+
+/// A finger's ridge orientation and period.
+#[derive(Clone, Copy)]
+pub struct Flow {
+    /// The middle of the crease, on the skin.
+    origin: Xy,
+    arc_reach: f32,
+    /// A finger with one loop has a second that does nothing, so that all take the same vector path.
+    turns: [Turn; 2],
+    wander: Noise,
+    wavenumber: f32,
+    widening: f32,
+    period_wander: Noise,
+}
+
+impl Flow {
+    pub fn draw(pattern: Pattern, random: &mut Random) -> Self {
+        let (first, second) = pattern.loops(random);
+        let lowest = second.map_or(first.delta.y, |second| second.delta.y.min(first.delta.y));
+        let middle = xy(random.draw(OFF_AXIS), random.draw(CREASE_DEPTH).max(DELTA_CLEARANCE - lowest));
+        let hairpin = if pattern == Pattern::Arch { 0.0 } else { random.draw(HAIRPIN) };
+        let turn = |Loop { core, delta, opening, softness }| Turn {
+            core: core + middle,
+            delta: delta + middle,
+            softness,
+            hairpin: Xy::towards(opening) * hairpin,
+            twist: 0.0,
+        };
+        let idle = Turn { core: xy(0.0, -SKIN.y), delta: xy(0.0, -SKIN.y), ..Turn::default() };
+        let mut flow = Self {
+            origin: MIDDLE - middle.conjugate(),
+            arc_reach: random.draw(ARC_REACH),
+            turns: [turn(first), second.map_or(idle, turn)],
+            wander: random.noise(WANDER_GRAIN, WANDER),
+            wavenumber: TAU / (PERIOD * random.factor(PERIOD_SPREAD)),
+            widening: random.draw(WIDENING),
+            period_wander: random.noise(PERIOD_GRAIN, PERIOD_WANDER),
+        };
+        if pattern != Pattern::Arch {
+            flow.aim(first.opening, second.map(|second| second.opening));
+        }
+        flow
+    }
+
+    /// Twists the flow round the cores until the loops open at these angles. Two cores share the twist.
+    fn aim(&mut self, first: f32, second: Option<f32>) {
+        // Just right of a core, twice the ridges' angle is the angle at which its loop opens.
+        let miss = |turn: Turn, opening| math::wrap(opening - self.doubled(turn.core + xy(0.5, 0.0)).angle());
+        match second {
+            None => self.turns[0].twist = miss(self.turns[0], first) / 2.0,
+            Some(second) => {
+                let twist = (miss(self.turns[0], first) + miss(self.turns[1], second)) / 8.0;
+                self.turns.iter_mut().for_each(|turn| turn.twist = twist);
+            }
+        }
+    }
+
+    /// A complex number at twice the ridges' angle, for a point measured upwards from the crease.
+    #[inline(always)]
+    fn doubled(&self, at: Xy) -> Xy {
+        // Keeps a product of a dozen lengths within a float's range.
+        const SHRINK: f32 = 1e-4;
+        let arcs = (at * at - xy(self.arc_reach * self.arc_reach, 0.0)) * SHRINK;
+        let mut product = arcs * arcs;
+        for Turn { core, delta, softness, .. } in self.turns {
+            let pair = (at - core) * (at - delta).conjugate() + xy(softness * softness, 0.0);
+            let mirror = (at - core.conjugate()) * (at - delta.conjugate()).conjugate();
+            product = product * (pair * SHRINK) * (mirror * SHRINK);
+        }
+        product
+    }
+
+    /// The wave vector at a point of the skin: across the ridges, in radians of phase a pixel. Its sign means nothing.
+    #[inline(always)]
+    pub fn wave(&self, point: Xy) -> Xy {
+        let at = xy(point.x - self.origin.x, math::max(self.origin.y - point.y, 0.0));
+        let mut correction = 0.0;
+        for turn in self.turns {
+            let offset = at - turn.core;
+            correction += (offset.unit().cross(turn.hairpin) + turn.twist) * nearness(offset, CORE_REACH);
+        }
+        let raised = ramp(at.y, 0.0, self.turns[0].core.y);
+        let along = Xy::towards(0.5 * self.doubled(at).angle() + correction * raised + self.wander.at(point));
+        let stretch = self.widening * (1.0 - raised) + self.period_wander.at(point);
+        xy(along.y, along.x) * (self.wavenumber * math::exp(-stretch))
+    }
+
+    /// Near 1 at a core or delta, and near 0 beyond `reach` pixels from all.
+    #[inline(always)]
+    pub fn turbulence(&self, point: Xy, reach: f32) -> f32 {
+        let at = (point - self.origin).conjugate();
+        let mut most = 0.0;
+        for turn in self.turns {
+            most = math::max(most, math::max(nearness(at - turn.core, reach), nearness(at - turn.delta, reach)));
+        }
+        most
+    }
+
+    /// The y of the joint's crease, on the skin.
+    pub fn crease(&self) -> f32 {
+        self.origin.y
+    }
+}
