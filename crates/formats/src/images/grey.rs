@@ -1,0 +1,92 @@
+//! From a decoder's samples to one byte of grey a pixel.
+
+use image::{GrayImage, imageops};
+
+use super::Dpi;
+
+/// A decoded picture, with the resolution that its file states.
+pub struct Grey {
+    pub size: [usize; 2],
+    pub pixels: Vec<u8>,
+    pub dpi: Option<Dpi>,
+}
+
+impl Grey {
+    /// Applies a TIFF or Exif orientation. A mirrored print would match nothing.
+    pub fn oriented(mut self, orientation: u32) -> Self {
+        let [width, height] = self.size.map(|side| side as u32);
+        if !(2..=8).contains(&orientation) || self.pixels.len() != self.size[0] * self.size[1] {
+            return self;
+        }
+        let mut picture = GrayImage::from_raw(width, height, self.pixels).unwrap_or_default();
+        if orientation >= 5 {
+            picture = imageops::rotate90(&picture);
+            self.size.reverse();
+            self.dpi = self.dpi.map(|[across, down]| [down, across]);
+        }
+        if matches!(orientation, 2 | 3 | 5 | 8) {
+            imageops::flip_horizontal_in_place(&mut picture);
+        }
+        if matches!(orientation, 3 | 4 | 7 | 8) {
+            imageops::flip_vertical_in_place(&mut picture);
+        }
+        Self { pixels: picture.into_raw(), ..self }
+    }
+}
+
+/// The samples of a pixel.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Channels {
+    Grey = 1,
+    GreyAlpha,
+    Rgb,
+    Rgba,
+}
+
+impl Channels {
+    pub fn from_count(count: usize) -> Option<Self> {
+        [Self::Grey, Self::GreyAlpha, Self::Rgb, Self::Rgba].get(count.wrapping_sub(1)).copied()
+    }
+
+    /// What is transparent is paper. Grey samples are passed on without a copy.
+    pub fn to_grey(self, samples: Vec<u8>) -> Vec<u8> {
+        let on_paper = |grey: u8, alpha: u8| 255 - (u16::from(255 - grey) * u16::from(alpha) / 255) as u8;
+        match self {
+            Self::Grey => samples,
+            Self::GreyAlpha => samples.as_chunks().0.iter().map(|&[grey, alpha]| on_paper(grey, alpha)).collect(),
+            Self::Rgb => samples.as_chunks().0.iter().map(|&rgb| luma(rgb)).collect(),
+            Self::Rgba => {
+                samples.as_chunks().0.iter().map(|&[r, g, b, alpha]| on_paper(luma([r, g, b]), alpha)).collect()
+            }
+        }
+    }
+
+    /// Keeps the top 8 of the bits in use, since sensors put 10 or 12 bits in a 16-bit sample.
+    pub fn deep_to_grey(self, samples: &[u16]) -> Vec<u8> {
+        let colours = if self as usize >= 3 { 3 } else { 1 };
+        let pixels = || samples.chunks_exact(self as usize);
+        let used = pixels().flat_map(|pixel| &pixel[..colours]).fold(0, |used, sample| used | sample);
+        let shift = 8u32.saturating_sub(used.leading_zeros());
+        let narrow = |(channel, sample): (usize, &u16)| (sample >> if channel < colours { shift } else { 8 }) as u8;
+        self.to_grey(pixels().flat_map(|pixel| pixel.iter().enumerate().map(narrow)).collect())
+    }
+}
+
+/// The weights of ITU-R BT.601, in 256ths.
+pub fn luma([red, green, blue]: [u8; 3]) -> u8 {
+    ((77 * u16::from(red) + 150 * u16::from(green) + 29 * u16::from(blue) + 128) >> 8) as u8
+}
+
+/// Samples of up to 16 bits, packed from each byte's high bit.
+pub fn unpack(bytes: &[u8], bits: usize) -> impl Iterator<Item = u16> {
+    (0..bytes.len() * 8 / bits).map(move |index| {
+        let (byte, bit) = (index * bits / 8, index * bits % 8);
+        let window = (byte..byte + 3).fold(0, |window, at| window << 8 | u32::from(*bytes.get(at).unwrap_or(&0)));
+        (window >> (24 - bit - bits) & ((1 << bits) - 1)) as u16
+    })
+}
+
+/// Stretches a sample of under 8 bits to the whole range.
+pub fn widen(value: u16, bits: usize) -> u8 {
+    (value * 255 / ((1 << bits) - 1)) as u8
+}

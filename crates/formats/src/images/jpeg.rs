@@ -1,0 +1,73 @@
+//! JPEG: baseline, progressive and lossless.
+
+use std::borrow::Cow;
+
+use exif::{In, Tag, Value};
+use zune_jpeg::{
+    JpegDecoder,
+    zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions},
+};
+
+use super::{
+    CENTIMETRES_AN_INCH, Dpi, Pictures, density,
+    grey::{Channels, Grey},
+};
+use crate::{FormatError, bytes::Fields, error::Result};
+
+const FORMAT: &str = "JPEG";
+
+pub fn decode(bytes: &[u8], pictures: &mut Pictures) -> Result<Grey> {
+    let damaged = |cause| FormatError::damaged(FORMAT, cause);
+    let bytes = with_standard_tables(bytes);
+    // Unless it is strict, the decoder fills what a truncated file lacks with grey.
+    let options = DecoderOptions::default().set_strict_mode(true).set_max_width(usize::MAX).set_max_height(usize::MAX);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&bytes[..]), options);
+    decoder.decode_headers().map_err(damaged)?;
+    let size = decoder.dimensions().unwrap_or_default().into();
+    pictures.admit(size)?;
+    let has_luma = matches!(decoder.input_colorspace(), Some(ColorSpace::Luma | ColorSpace::YCbCr));
+    let (space, channels) =
+        if has_luma { (ColorSpace::Luma, Channels::Grey) } else { (ColorSpace::RGB, Channels::Rgb) };
+    decoder.set_options(options.jpeg_set_out_colorspace(space));
+    let pixels = channels.to_grey(decoder.decode().map_err(damaged)?);
+
+    let exif = decoder.exif().and_then(|exif| exif::Reader::new().read_raw(exif.clone()).ok());
+    let tag = |tag| Some(&exif.as_ref()?.get_field(tag, In::PRIMARY)?.value);
+    let grey = Grey { size, pixels, dpi: jfif_dpi(&bytes).or_else(|| exif_dpi(tag)) };
+    Ok(grey.oriented(tag(Tag::Orientation).and_then(|value| value.get_uint(0)).unwrap_or(1)))
+}
+
+/// A JFIF segment comes first, with its unit and densities after its name and version.
+fn jfif_dpi(bytes: &[u8]) -> Option<Dpi> {
+    let mut fields = Fields::new(FORMAT, bytes.get(6..)?.strip_prefix(b"JFIF\0")?);
+    density(fields.skip(2).ok()?.number(1).ok()?, fields.pair().ok()?)
+}
+
+fn exif_dpi<'a>(tag: impl Fn(Tag) -> Option<&'a Value>) -> Option<Dpi> {
+    let in_centimetres = tag(Tag::ResolutionUnit).and_then(|value| value.get_uint(0)) == Some(3);
+    let along = |axis| match tag(axis)? {
+        Value::Rational(values) => {
+            Some(values.first()?.to_f32() * if in_centimetres { CENTIMETRES_AN_INCH } else { 1.0 })
+        }
+        _ => None,
+    };
+    Some([along(Tag::XResolution)?, along(Tag::YResolution)?])
+}
+
+/// NBIS, which wrote most lossless fingerprint files, marks their Huffman tables with class 1, where the standard has 0.
+fn with_standard_tables(bytes: &[u8]) -> Cow<'_, [u8]> {
+    const LOSSLESS_FRAME: u8 = 0xc3;
+    const HUFFMAN_TABLE: u8 = 0xc4;
+    const SCAN: u8 = 0xda;
+    let (mut bytes, mut at, mut lossless) = (Cow::Borrowed(bytes), 2, false);
+    while let Some(&[0xff, marker, high, low, class]) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
+        match marker {
+            LOSSLESS_FRAME => lossless = true,
+            HUFFMAN_TABLE if lossless && class >> 4 == 1 => bytes.to_mut()[at + 4] = class & 0x0f,
+            SCAN => break,
+            _ => {}
+        }
+        at += 2 + usize::from(u16::from_be_bytes([high, low]));
+    }
+    bytes
+}

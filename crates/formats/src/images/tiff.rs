@@ -1,0 +1,143 @@
+//! TIFF, with every page.
+
+use std::io::Cursor;
+
+use tiff::{
+    ColorType, TiffError,
+    decoder::{Decoder, DecodingResult, Limits, ifd::Value},
+    tags::{ByteOrder, PhotometricInterpretation, Tag},
+};
+
+use super::{
+    CENTIMETRES_AN_INCH, Dpi, Pictures,
+    grey::{self, Channels, Grey},
+};
+use crate::{FormatError, MAX_VIEWS, error::Result};
+
+const FORMAT: &str = "TIFF";
+
+type Tiff<'a> = Decoder<Cursor<&'a [u8]>>;
+
+fn failure(error: TiffError) -> FormatError {
+    match error {
+        TiffError::UnsupportedError(what) => FormatError::unsupported(FORMAT, what),
+        cause => FormatError::damaged(FORMAT, cause),
+    }
+}
+
+fn open(bytes: &[u8]) -> Result<Tiff<'_>> {
+    let mut limits = Limits::default();
+    limits.intermediate_buffer_size = limits.decoding_buffer_size;
+    Ok(Decoder::new(Cursor::new(bytes)).map_err(failure)?.with_limits(limits))
+}
+
+fn number(tiff: &mut Tiff, tag: Tag) -> Option<u32> {
+    tiff.find_tag_unsigned(tag).ok()?
+}
+
+pub fn decode(bytes: &[u8], pictures: &mut Pictures) -> Result<Vec<Grey>> {
+    /// The bits of `NewSubfileType` that mark a thumbnail or a mask.
+    const NOT_A_PAGE: u32 = 0b101;
+    let patched = without_palettes(bytes)?;
+    let mut tiff = open(patched.as_deref().unwrap_or(bytes))?;
+    let mut pages = Vec::new();
+    loop {
+        let size = <[u32; 2]>::from(tiff.dimensions().map_err(failure)?).map(|side| side as usize);
+        pictures.admit(size)?;
+        if number(&mut tiff, Tag::NewSubfileType).unwrap_or(0) & NOT_A_PAGE == 0 {
+            let pixels = pixels(&mut tiff, size, patched.is_some())?;
+            let orientation = number(&mut tiff, Tag::Orientation).unwrap_or(1);
+            pages.push(Grey { size, pixels, dpi: dpi(&mut tiff) }.oriented(orientation));
+        }
+        if !tiff.more_images() {
+            return Ok(pages);
+        }
+        tiff.next_image().map_err(failure)?;
+    }
+}
+
+fn pixels(tiff: &mut Tiff, [width, _]: [usize; 2], has_palettes: bool) -> Result<Vec<u8>> {
+    let colour = tiff.colortype().map_err(failure)?;
+    let unsupported = || FormatError::unsupported(FORMAT, format_args!("pixels of type {colour:?}"));
+    // Of separate planes the decoder gives the first, and any one colour shows the ridges.
+    let planar = number(tiff, Tag::PlanarConfiguration) == Some(2);
+    let channels =
+        Channels::from_count(if planar { 1 } else { colour.num_samples().into() }).ok_or_else(unsupported)?;
+    let palette = tiff.get_tag_u16_vec(Tag::ColorMap).ok().filter(|_| has_palettes);
+    let bits = usize::from(colour.bit_depth());
+    let unpacked = |samples: &[u8]| -> Vec<u16> {
+        samples.chunks((width * bits).div_ceil(8)).flat_map(|row| grey::unpack(row, bits).take(width)).collect()
+    };
+    Ok(match (tiff.read_image().map_err(failure)?, colour, palette) {
+        (DecodingResult::U8(indexes), ColorType::Gray(1..=8), Some(palette)) => {
+            let count = palette.len() / 3;
+            let entry = |index| grey::luma([0, 1, 2].map(|channel| (palette[channel * count + index] >> 8) as u8));
+            let greys: Vec<u8> = (0..count).map(entry).collect();
+            unpacked(&indexes).into_iter().map(|index| *greys.get(usize::from(index)).unwrap_or(&0)).collect()
+        }
+        (DecodingResult::U8(samples), ColorType::Gray(1..8), _) => {
+            unpacked(&samples).into_iter().map(|value| grey::widen(value, bits)).collect()
+        }
+        (DecodingResult::U8(samples), ColorType::YCbCr(8), _) => {
+            samples.into_iter().step_by(channels as usize).collect()
+        }
+        (DecodingResult::U8(samples), ColorType::CMYK(8), _) if !planar => {
+            let paper = |&[c, m, y, k]: &[u8; 4]| 255 - grey::luma([c, m, y]).saturating_add(k);
+            samples.as_chunks().0.iter().map(paper).collect()
+        }
+        (DecodingResult::U8(samples), ..) if bits == 8 => channels.to_grey(samples),
+        (DecodingResult::U16(samples), ..) if bits == 16 => channels.deep_to_grey(&samples),
+        (DecodingResult::I16(samples), ColorType::Gray(16), _) => stretched(&samples),
+        (DecodingResult::I32(samples), ColorType::Gray(32), _) => stretched(&samples),
+        (DecodingResult::F32(samples), ColorType::Gray(32), _) => stretched(&samples),
+        _ => return Err(unsupported()),
+    })
+}
+
+/// Signed and floating-point samples have no set range.
+fn stretched<T: Copy + Into<f64>>(samples: &[T]) -> Vec<u8> {
+    let values = || samples.iter().map(|&sample| sample.into());
+    let (low, high) = (values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max));
+    values().map(|value| (255.0 * (value - low) / (high - low) + 0.5) as u8).collect()
+}
+
+fn dpi(tiff: &mut Tiff) -> Option<Dpi> {
+    let units_an_inch = match number(tiff, Tag::ResolutionUnit) {
+        None | Some(2) => 1.0,
+        Some(3) => CENTIMETRES_AN_INCH,
+        Some(_) => return None,
+    };
+    let mut along = |axis| match tiff.get_tag(axis).ok()? {
+        Value::Rational(pixels, units) => Some((pixels as f32 / units as f32 * units_an_inch).round()),
+        _ => None,
+    };
+    Some([along(Tag::XResolution)?, along(Tag::YResolution)?])
+}
+
+/// The decoder refuses palette pages. This copy of a file that has any calls them grey, so their indexes are decoded.
+fn without_palettes(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
+    const ENTRY_BYTES: usize = 12;
+    const SHORT: u16 = 3;
+    let mut tiff = open(bytes)?;
+    let encode = if tiff.byte_order() == ByteOrder::BigEndian { u16::to_be_bytes } else { u16::to_le_bytes };
+    let key = [Tag::PhotometricInterpretation.to_u16(), SHORT].map(encode);
+    let mut patched: Option<Vec<u8>> = None;
+    for _ in 0..MAX_VIEWS {
+        if number(&mut tiff, Tag::PhotometricInterpretation)
+            == Some(PhotometricInterpretation::RGBPalette.to_u16().into())
+        {
+            let entries = tiff.ifd_pointer().map_or(0, |directory| directory.0 as usize + 2);
+            let entries = patched.get_or_insert_with(|| bytes.to_vec()).get_mut(entries..).unwrap_or_default();
+            if let Some(entry) =
+                entries.chunks_exact_mut(ENTRY_BYTES).find(|entry| entry.starts_with(key.as_flattened()))
+            {
+                entry[8..10].copy_from_slice(&encode(PhotometricInterpretation::BlackIsZero.to_u16()));
+            }
+        }
+        if !tiff.more_images() {
+            break;
+        }
+        tiff.next_image().map_err(failure)?;
+    }
+    Ok(patched)
+}

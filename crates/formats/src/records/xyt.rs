@@ -1,0 +1,61 @@
+//! NBIS's minutiae as text: x, y, degrees and an optional quality on each line.
+
+use ridgetree_template::{DPI, MinutiaKind, Template};
+
+use super::{Mark, Origin, template};
+use crate::{FormatError, error::Result};
+
+/// Ample for the 1,000 minutiae that `mindtct` can write. A longer file is something else.
+const MAX_BYTES: usize = 64 << 10;
+
+/// By chance, this many minutiae all point into one half of the circle in 1 print of 65,536.
+const ENOUGH_TO_TELL_UNITS: usize = 16;
+
+/// Gives `None` for bytes that do not start with such a line.
+pub fn decode_xyt(bytes: &[u8], dpi: Option<f32>) -> Result<Option<Template>> {
+    let Some(text) = Some(bytes).filter(|bytes| bytes.len() <= MAX_BYTES).and_then(|bytes| str::from_utf8(bytes).ok())
+    else {
+        return Ok(None);
+    };
+    let mut marks = Vec::new();
+    for (index, line) in
+        text.trim_start_matches('\u{feff}').lines().enumerate().filter(|(_, line)| !line.trim().is_empty())
+    {
+        match mark(line) {
+            Some(mark) => marks.push(mark),
+            None if marks.is_empty() => break,
+            None => {
+                return Err(FormatError::damaged("xyt", format_args!("line {} is not x, y and an angle", index + 1)));
+            }
+        }
+    }
+    if marks.is_empty() {
+        return Ok(None);
+    }
+    // By default y runs up and angles point away from the ridge. `mindtct -m1` follows ANSI 378, in units of 2 degrees.
+    let is_m1 = marks.len() >= ENOUGH_TO_TELL_UNITS && marks.iter().all(|mark| (0.0..180.0).contains(&mark.degrees));
+    for mark in &mut marks {
+        mark.degrees += if is_m1 { mark.degrees } else { 180.0 };
+    }
+    let origin = if is_m1 { Origin::TopLeft } else { Origin::BottomLeft };
+    template(&marks, origin, None, [dpi.unwrap_or(DPI); 2]).map(Some)
+}
+
+fn mark(line: &str) -> Option<Mark> {
+    let numbers: Vec<i16> = line.split_whitespace().map(|word| word.parse().ok()).collect::<Option<_>>()?;
+    let (&[x @ 0..=i16::MAX, y @ 0..=i16::MAX, degrees @ -360..=360], quality @ ([] | [_])) =
+        numbers.split_first_chunk()?
+    else {
+        return None;
+    };
+    let quality = quality.first().map_or(0, |&quality| quality.clamp(1, 100) as usize);
+    Some(Mark { at: [x.into(), y.into()], degrees: degrees.into(), quality, kind: MinutiaKind::Other })
+}
+
+pub fn encode_xyt(template: &Template) -> String {
+    let line = |Mark { at: [x, y], degrees, quality, .. }| {
+        let up = (f32::from(template.size()[1]) - y).max(0.0);
+        format!("{x} {up} {} {quality}\n", (degrees + 180.0).round() % 360.0)
+    };
+    template.minutiae().iter().map(Mark::from).map(line).collect()
+}
