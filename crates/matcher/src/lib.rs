@@ -71,6 +71,17 @@ pub fn compare(a: &Prepared, b: &Prepared) -> f32 {
     Model::fitted(&a.layout, &b.layout).score(&finalists(a, b))
 }
 
+/// The minutiae that [`compare`]'s best alignment pairs up: an index into `a`'s and one into `b`'s.
+pub fn paired_minutiae(a: &Prepared, b: &Prepared) -> Vec<[usize; 2]> {
+    let swapped = !a.layout.goes_before(&b.layout);
+    let (a, b) = if swapped { (b, a) } else { (a, b) };
+    let model = Model::fitted(&a.layout, &b.layout);
+    let score = |alignment: &Alignment| model.score(evidence::gather(&a.layout, &b.layout, alignment).as_slice());
+    let best = alignments(a, b).into_iter().max_by(|x, y| score(x).total_cmp(&score(y)));
+    let in_order = |[i, j]: growth::Pair| if swapped { [j, i] } else { [i, j] }.map(usize::from);
+    best.map_or(Vec::new(), |alignment| alignment.pairs().map(in_order).collect())
+}
+
 /// About what [`compare`] would give if minutia `pair[0]` of `a` is minutia `pair[1]` of `b`, for a tenth of the work.
 pub fn estimate(a: &Layout, b: &Layout, pair: [usize; 2]) -> f32 {
     if pair[0] >= a.points.count || pair[1] >= b.points.count {
@@ -84,6 +95,11 @@ pub fn estimate(a: &Layout, b: &Layout, pair: [usize; 2]) -> f32 {
 /// The evidence for each of the most promising alignments.
 fn finalists(a: &Prepared, b: &Prepared) -> Vec<Terms> {
     let (a, b) = if a.layout.goes_before(&b.layout) { (a, b) } else { (b, a) };
+    alignments(a, b).iter().filter_map(|alignment| evidence::gather(&a.layout, &b.layout, alignment)).collect()
+}
+
+/// The most promising ways to lay `a` over `b`.
+fn alignments(a: &Prepared, b: &Prepared) -> Vec<Alignment> {
     let likeness = Likeness::new(&a.surroundings, &b.surroundings);
     let mut grower = Grower::new(&a.layout, &b.layout);
 
@@ -100,11 +116,11 @@ fn finalists(a: &Prepared, b: &Prepared) -> Vec<Terms> {
     }
     grown.sort_by(|x, y| y.0.total_cmp(&x.0));
 
-    let mut distinct: Vec<&Alignment> = Vec::with_capacity(FINALISTS);
-    for (_, alignment) in &grown {
+    let mut distinct: Vec<Alignment> = Vec::with_capacity(FINALISTS);
+    for (_, alignment) in grown {
         if distinct.len() < FINALISTS && !distinct.iter().any(|better| alignment.repeats(better)) {
             distinct.push(alignment);
         }
     }
-    distinct.into_iter().filter_map(|alignment| evidence::gather(&a.layout, &b.layout, alignment)).collect()
+    distinct
 }
