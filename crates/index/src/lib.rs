@@ -9,6 +9,7 @@
 
 mod scheme;
 mod segment;
+pub mod tree;
 
 pub use scheme::{Entries, Scheme};
 pub use segment::{

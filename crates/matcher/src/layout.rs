@@ -1,7 +1,7 @@
 //! A template's minutiae and cells, ready for vector code.
 
 use ridgetree_simd::{LANES, Lanes, lanes, math, vectorized};
-use ridgetree_template::{Minutia, Points, Template};
+use ridgetree_template::{Points, Template};
 
 use crate::field::Field;
 
@@ -10,9 +10,6 @@ const CROWD_RADIUS: f32 = 50.0;
 
 /// The crowding around a typical minutia, itself included.
 const TYPICAL_CROWD: f32 = 2.5;
-
-/// Other extractors' qualities share no scale, so without ridge cells every minutia has this one.
-const PLAIN_CONFIDENCE: f32 = 0.6;
 
 /// The cheap half of a [`Prepared`](crate::Prepared) template: enough to check an alignment, not to find one.
 pub struct Layout {
@@ -30,9 +27,8 @@ impl Layout {
     pub fn new(template: &Template) -> Self {
         let (minutiae, has_ridges) = (template.minutiae(), template.ridges().is_some());
         let points = Points::new(minutiae);
-        let confidence = |minutia: &Minutia| if has_ridges { minutia.confidence() } else { PLAIN_CONFIDENCE };
         Self {
-            confidence: Points::column(minutiae, 0.0, confidence),
+            confidence: Points::column(minutiae, 0.0, |minutia| template.confidence(minutia)),
             crowding: crowding(&points),
             points,
             field: Field::new(template.flow().as_deref()),

@@ -73,3 +73,24 @@ pub fn sum(mut values: Lanes) -> f32 {
 pub const fn padded(count: usize) -> usize {
     count.next_multiple_of(LANES)
 }
+
+/// The bytes that memory delivers at a time.
+pub const CACHE_LINE: usize = 64;
+
+/// Starts to load the cache line that holds `bytes[at]`, if there is one, without waiting for it.
+#[inline(always)]
+#[allow(unsafe_code, reason = "the standard library has no safe prefetch")]
+pub fn prefetch(bytes: &[u8], at: usize) {
+    let address = bytes.as_ptr().wrapping_add(at);
+    // SAFETY: a prefetch reads nothing that the program can see, and never faults, whatever the address.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    // SAFETY: as above.
+    #[cfg(target_arch = "aarch64")]
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    let _ = address;
+}

@@ -1,5 +1,7 @@
 use std::f32::consts::{PI, TAU};
 
+use ridgetree_simd::{LANES, Lanes, math};
+
 /// The ridges around one point, as a plane wave in 16 bits.
 ///
 /// At an offset `d` from the point, the ink is `cos(phase + 2 pi (normal . d) / period)`: phase 0 is the middle of a
@@ -147,6 +149,25 @@ impl RidgeGrid {
             return Cell::EMPTY;
         }
         self.cells.get(row as usize * self.columns + column as usize).copied().unwrap_or(Cell::EMPTY)
+    }
+
+    /// As [`RidgeGrid::at`], for vector code.
+    #[inline(always)]
+    pub fn at_each(&self, xs: &Lanes, ys: &Lanes) -> [Cell; LANES] {
+        let (columns, mut places) = (self.columns as f32, [0; LANES]);
+        for lane in 0..LANES {
+            let cell = |pixel: f32, axis: usize| {
+                math::round((pixel - f32::from(self.origin[axis])) * (1.0 / f32::from(self.spacing)))
+            };
+            let (column, row) = (cell(xs[lane], 0), cell(ys[lane], 1));
+            let place = if (column >= 0.0) & (column < columns) { row * columns + column } else { -1.0 };
+            places[lane] = math::round_to_int(place) as u32;
+        }
+        let mut cells = [Cell::EMPTY; LANES];
+        for lane in 0..LANES {
+            cells[lane] = *self.cells.get(places[lane] as usize).unwrap_or(&Cell::EMPTY);
+        }
+        cells
     }
 }
 

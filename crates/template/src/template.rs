@@ -57,6 +57,14 @@ impl Template {
         &self.minutiae
     }
 
+    /// How far to believe a minutia, from 0 to 1.
+    #[inline(always)]
+    pub fn confidence(&self, minutia: &Minutia) -> f32 {
+        /// Other extractors' qualities share no scale, so without ridge cells every minutia has this one.
+        const PLAIN: f32 = 0.6;
+        if self.ridges.is_some() { minutia.confidence() } else { PLAIN }
+    }
+
     /// The ridge cells. A template read from a standard minutiae record has none.
     pub fn ridges(&self) -> Option<&RidgeGrid> {
         self.ridges.as_ref()

@@ -16,6 +16,7 @@ mod bucket;
 mod builder;
 mod directory;
 mod footer;
+mod hints;
 mod merge;
 #[cfg(test)]
 mod tests;
