@@ -30,13 +30,13 @@ const OFF_AXIS: Normal = Normal(0.0, 16.0);
 const HAIRPIN: Normal = Normal(0.42, 0.06);
 const CORE_REACH: f32 = 130.0;
 /// Each finger's own departure from the model, in radians, and the pixels over which it changes.
-const WANDER: f32 = 0.05;
+const WANDER: f32 = 0.04;
 const WANDER_GRAIN: f32 = 110.0;
 
 /// The usual ridge period in pixels, and the deviation of its logarithm between fingers and over one finger.
-const PERIOD: f32 = 9.2;
-const PERIOD_SPREAD: f32 = 0.08;
-const PERIOD_WANDER: f32 = 0.04;
+const PERIOD: f32 = 9.0;
+const PERIOD_SPREAD: f32 = 0.095;
+const PERIOD_WANDER: f32 = 0.07;
 const PERIOD_GRAIN: f32 = 80.0;
 /// Ridges widen towards the crease, by this much in the logarithm.
 const WIDENING: Normal = Normal(0.16, 0.05);
@@ -51,6 +51,31 @@ struct Turn {
     hairpin: Xy,
     /// Radians added near the core, so that the loop opens the way it should.
     twist: f32,
+}
+
+/// Keeps a product of a dozen lengths within a float's range.
+const SHRINK: f32 = 1e-4;
+
+impl Turn {
+    /// Its part of [`Flow::doubled`].
+    #[inline(always)]
+    fn factor(&self, at: Xy) -> Xy {
+        let pair = (at - self.core) * (at - self.delta).conjugate() + xy(self.softness * self.softness, 0.0);
+        let mirror = (at - self.core.conjugate()) * (at - self.delta.conjugate()).conjugate();
+        (pair * SHRINK) * (mirror * SHRINK)
+    }
+
+    /// The radians that its hairpin and twist add to the ridges' angle.
+    #[inline(always)]
+    fn correction(&self, at: Xy) -> f32 {
+        let offset = at - self.core;
+        (offset.unit().cross(self.hairpin) + self.twist) * nearness(offset, CORE_REACH)
+    }
+
+    #[inline(always)]
+    fn nearness(&self, at: Xy, reach: f32) -> f32 {
+        math::max(nearness(at - self.core, reach), nearness(at - self.delta, reach))
+    }
 }
 
 /// A finger's ridge orientation and period.
@@ -112,27 +137,15 @@ impl Flow {
     /// A complex number at twice the ridges' angle, for a point measured upwards from the crease.
     #[inline(always)]
     fn doubled(&self, at: Xy) -> Xy {
-        // Keeps a product of a dozen lengths within a float's range.
-        const SHRINK: f32 = 1e-4;
         let arcs = (at * at - xy(self.arc_reach * self.arc_reach, 0.0)) * SHRINK;
-        let mut product = arcs * arcs;
-        for Turn { core, delta, softness, .. } in self.turns {
-            let pair = (at - core) * (at - delta).conjugate() + xy(softness * softness, 0.0);
-            let mirror = (at - core.conjugate()) * (at - delta.conjugate()).conjugate();
-            product = product * (pair * SHRINK) * (mirror * SHRINK);
-        }
-        product
+        arcs * arcs * self.turns[0].factor(at) * self.turns[1].factor(at)
     }
 
     /// The wave vector at a point of the skin: across the ridges, in radians of phase a pixel. Its sign means nothing.
     #[inline(always)]
     pub fn wave(&self, point: Xy) -> Xy {
         let at = xy(point.x - self.origin.x, math::max(self.origin.y - point.y, 0.0));
-        let mut correction = 0.0;
-        for turn in self.turns {
-            let offset = at - turn.core;
-            correction += (offset.unit().cross(turn.hairpin) + turn.twist) * nearness(offset, CORE_REACH);
-        }
+        let correction = self.turns[0].correction(at) + self.turns[1].correction(at);
         let raised = ramp(at.y, 0.0, self.turns[0].core.y);
         let along = Xy::towards(0.5 * self.doubled(at).angle() + correction * raised + self.wander.at(point));
         let stretch = self.widening * (1.0 - raised) + self.period_wander.at(point);
@@ -143,11 +156,7 @@ impl Flow {
     #[inline(always)]
     pub fn turbulence(&self, point: Xy, reach: f32) -> f32 {
         let at = (point - self.origin).conjugate();
-        let mut most = 0.0;
-        for turn in self.turns {
-            most = math::max(most, math::max(nearness(at - turn.core, reach), nearness(at - turn.delta, reach)));
-        }
-        most
+        math::max(self.turns[0].nearness(at, reach), self.turns[1].nearness(at, reach))
     }
 
     /// The y of the joint's crease, on the skin.

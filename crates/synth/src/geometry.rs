@@ -55,6 +55,13 @@ impl Xy {
         self * (1.0 / (self.squared() + f32::MIN_POSITIVE).sqrt())
     }
 
+    /// Scaled to within 4% of this length, with no division or root: halving a float's bits halves its exponent.
+    #[inline(always)]
+    pub fn roughly(self, length: f32) -> Self {
+        const INVERSE_ROOT: u32 = 0x5f37_59df;
+        self * (length * f32::from_bits(INVERSE_ROOT.wrapping_sub(self.squared().to_bits() >> 1)))
+    }
+
     #[inline(always)]
     pub fn conjugate(self) -> Self {
         xy(self.x, -self.y)

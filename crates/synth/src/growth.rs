@@ -14,8 +14,8 @@ use crate::{
     plane::{Lattice, Vectors},
 };
 
-/// The fastest pace that is stable: beyond it, a chequerboard never fades.
-pub const FULL_PACE: f32 = 0.2;
+/// The weight of a node's own phase, beside 1 for each neighbour's. Without any, a chequerboard would never fade.
+const INERTIA: f32 = 0.7;
 
 /// What the flow expects between each node and the next one along an axis.
 struct Links {
@@ -99,16 +99,34 @@ impl Growth {
         (self.lattice.columns, self.lattice.nodes() - 2 * self.lattice.columns)
     }
 
-    /// One round, at each node's own pace. `settle` gives a node's new value from its blend with its neighbours.
+    /// One round in which each node keeps its own length, so that a firm one pulls harder on its neighbours.
+    pub fn grow(&mut self, firmness: &[f32]) {
+        self.round(
+            firmness,
+            #[inline(always)]
+            |sum, firmness| sum.roughly(firmness),
+        );
+    }
+
+    /// One round that lets lengths dip where neighbours disagree, as they do round a minutia.
+    pub fn blend(&mut self) {
+        self.round(
+            &vec![1.0 / (4.0 + INERTIA); self.lattice.nodes()],
+            #[inline(always)]
+            |sum, share| sum * share,
+        );
+    }
+
+    /// `settle` gives a node's new value from its scale, and the sum of its own value and what its neighbours expect.
     #[inline(always)]
-    pub fn round(&mut self, paces: &[f32], settle: impl Fn(Xy) -> Xy) {
+    fn round(&mut self, scales: &[f32], settle: impl Fn(Xy, f32) -> Xy) {
         let (first, count) = self.inner();
         vectorized! {
             let across = self.links[0].expectation(&self.phases, first, count);
             let down = self.links[1].expectation(&self.phases, first, count);
-            let (own, paces) = (self.phases.run(first, count), &paces[first..][..count]);
+            let (own, scales) = (self.phases.run(first, count), &scales[first..][..count]);
             self.spare.fill(first, count, #[inline(always)] |node| {
-                settle(own.at(node) * (1.0 - 4.0 * paces[node]) + (across(node) + down(node)) * paces[node])
+                settle(own.at(node) * INERTIA + across(node) + down(node), scales[node])
             });
         }
         std::mem::swap(&mut self.phases, &mut self.spare);
@@ -132,10 +150,8 @@ impl Growth {
                 *turn = east[node] + south_beside[node] * to_beside[node] - east_below[node] * to_below[node] - south[node];
             }
         }
-        // Round a core or delta the wave vector comes back reversed, and a winding has no meaning.
-        let regular =
-            |node| across.sign[node] * down.sign[node + 1] == down.sign[node] * across.sign[node + down.stride];
-        let wound = (first..).zip(turns).filter(|&(node, turn)| turn.abs() > PI && regular(node));
+        // Round a core or delta the sum has no exact meaning. It may find a minutia there, as an extractor does.
+        let wound = (first..).zip(turns).filter(|&(_, turn)| turn.abs() > PI);
         Strain { waves, windings: wound.map(|(node, turn)| (node, turn.signum())).collect() }
     }
 }

@@ -16,6 +16,7 @@
 //!
 //! A finger depends only on its seed and number, and an impression on those and its own number.
 
+mod clusters;
 mod finger;
 mod flow;
 mod geometry;

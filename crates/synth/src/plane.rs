@@ -58,16 +58,23 @@ impl Lattice {
     /// Evaluates `N` values at every node's point. The function must be `#[inline(always)]` to be vectorised.
     #[inline(always)]
     pub fn map<const N: usize>(self, values: impl Fn(Xy) -> [f32; N]) -> [Vec<f32>; N] {
-        let mut planes = [(); N].map(|()| vec![0.0; self.nodes()]);
+        // Results go to the stack first, where the compiler knows that they overlap nothing the function reads.
+        const BLOCK: usize = 64;
+        let mut planes = [(); N].map(|()| Vec::with_capacity(self.nodes()));
         vectorized! {
-            for row in 0..self.rows {
-                let mut lines = planes.each_mut().map(|plane| &mut plane[row * self.columns..][..self.columns]);
-                let y = row as f32 * self.spacing;
-                for column in 0..self.columns {
-                    let found = values(xy(column as i32 as f32 * self.spacing, y));
-                    for (line, value) in lines.iter_mut().zip(found) {
-                        line[column] = value;
+            let (columns, mut block) = (self.columns as f32, [[0.0; BLOCK]; N]);
+            for first in (0..self.nodes()).step_by(BLOCK) {
+                #[allow(clippy::needless_range_loop, reason = "it indexes N arrays at once")]
+                for place in 0..BLOCK {
+                    let node = (first as i32 + place as i32) as f32;
+                    let row = math::round((node + 0.5) * (1.0 / columns) - 0.5);
+                    let found = values(xy(node - row * columns, row) * self.spacing);
+                    for plane in 0..N {
+                        block[plane][place] = found[plane];
                     }
+                }
+                for (plane, block) in planes.iter_mut().zip(&block) {
+                    plane.extend_from_slice(&block[..BLOCK.min(self.nodes() - first)]);
                 }
             }
         }

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use ridgetree_simd::math;
-use ridgetree_template::{Cell, Minutia, MinutiaKind, RidgeGrid, Template};
+use ridgetree_template::{Cell, Minutia, RidgeGrid, Template};
 
 use crate::{
     geometry::{Xy, blend, ramp, xy},
@@ -17,35 +17,39 @@ const SPACING: u16 = RidgeGrid::SPACING as u16;
 const CELLS: Lattice =
     Lattice { columns: (SENSOR[0] / SPACING) as usize, rows: (SENSOR[1] / SPACING) as usize, spacing: SPACING as f32 };
 
-/// Clarity runs from 0 to 1, like an extractor's quality. This is that of a good touch, and its spread.
-const CLARITY: f32 = 0.85;
-const CLARITY_SPREAD: f32 = 0.06;
+/// Clarity runs from 0 to 1, like the extractor's. This is that of a usual touch, with the deviation of its logarithm
+/// between touches and from one point to the next.
+const CLARITY: f32 = 0.62;
+const CLARITY_SPREAD: f32 = 0.14;
+const CLARITY_NOISE: f32 = 0.14;
 /// Clarity lost at a moisture of 1 or -1.
-const MOISTURE_LOSS: f32 = 0.35;
+const MOISTURE_LOSS: f32 = 0.2;
 /// Clarity is full this many pixels inside the outline.
-const RIM: f32 = 14.0;
-/// The least clarity for each quality of cell.
-const CELL_LEVELS: [f32; 3] = [0.2, 0.45, 0.7];
+const RIM: f32 = 20.0;
+/// The clarity that each step of a cell's quality stands for.
+const CLARITY_STEP: f32 = 0.27;
 /// Nothing is reported of a minutia less clear than this.
 const MIN_CLARITY: f32 = 0.2;
 /// Ridges are less regular round a minutia, which lowers its quality.
-const MINUTIA_CLARITY: f32 = 0.9;
+const MINUTIA_CLARITY: f32 = 0.8;
+/// Two minutiae that face each other within this many pixels read as one unbroken ridge.
+const BREAK_LENGTH: f32 = 9.0;
 
 // Errors at a clarity of 1, in pixels and radians. They grow as its inverse.
-const POSITION_ERROR: f32 = 0.8;
-const ERROR_ALONG_RIDGE: f32 = 1.4;
-const DIRECTION_ERROR: f32 = 0.05;
-const NORMAL_ERROR: f32 = 0.02;
-const PERIOD_ERROR: f32 = 0.015;
-const PHASE_ERROR: f32 = 0.15;
+const POSITION_ERROR: f32 = 0.4;
+const ERROR_ALONG_RIDGE: f32 = 0.9;
+const DIRECTION_ERROR: f32 = 0.025;
+const NORMAL_ERROR: f32 = 0.008;
+const PERIOD_ERROR: f32 = 0.006;
+const PHASE_ERROR: f32 = 0.1;
 
 /// The chance that a minutia is missed, in clear ridges and in none.
-const MISSED: [f32; 2] = [0.02, 0.4];
+const MISSED: [f32; 2] = [0.0, 0.3];
 /// Points of the sensor tried for a false minutia, and the chance of one, in clear ridges and in none.
 const FALSE_TRIALS: usize = 40;
-const FALSE: [f32; 2] = [0.02, 0.6];
-/// The share of a minutia's strain on the period that an extractor's wide window still sees.
-const STRAIN_SEEN: f32 = 0.5;
+const FALSE: [f32; 2] = [0.0, 0.3];
+/// The share of the ridges' bending round minutiae that an extractor's wide window still sees.
+const STRAIN_SEEN: f32 = 0.2;
 
 pub fn read(ridges: &Ridges, impression: &Impression, random: &mut Random) -> Template {
     let reader = Reader { ridges, impression, clarity: (CLARITY * random.factor(CLARITY_SPREAD)).min(1.0) };
@@ -75,7 +79,7 @@ impl Reader<'_> {
         let mut found = Vec::new();
         for landmark in self.ridges.landmarks.iter().filter(|landmark| self.impression.may_touch(landmark.point)) {
             let clarity = self.clarity(landmark.point);
-            if !random.chance(chance_at(MISSED, clarity)) {
+            if !self.is_break(landmark) && !random.chance(chance_at(MISSED, clarity)) {
                 found.extend(self.measure(landmark, clarity, random));
             }
         }
@@ -84,14 +88,19 @@ impl Reader<'_> {
             let clarity = self.clarity(point);
             if random.chance(chance_at(FALSE, clarity)) {
                 let direction = self.ridges.at(point).wave.unit() * xy(0.0, random.sign());
-                found.extend(self.measure(&Landmark { point, direction, kind: MinutiaKind::Ending }, clarity, random));
+                found.extend(self.measure(&Landmark { point, direction }, clarity, random));
             }
         }
         found
     }
 
+    fn is_break(&self, landmark: &Landmark) -> bool {
+        let near = |other: &&Landmark| (other.point - landmark.point).squared() < BREAK_LENGTH * BREAK_LENGTH;
+        self.ridges.landmarks.iter().filter(near).any(|other| other.direction.dot(landmark.direction) < 0.0)
+    }
+
     fn measure(&self, landmark: &Landmark, clarity: f32, random: &mut Random) -> Option<Minutia> {
-        let quality = clarity * MINUTIA_CLARITY * random.factor(CLARITY_SPREAD);
+        let quality = clarity * MINUTIA_CLARITY * random.factor(CLARITY_NOISE);
         if quality < MIN_CLARITY {
             return None;
         }
@@ -100,7 +109,7 @@ impl Reader<'_> {
         let Xy { x, y } = pixel + error * (1.0 / clarity);
         let radians = direction.angle() + random.error(DIRECTION_ERROR / clarity);
         let on_sensor = (0.0..SENSOR_SIZE.x - 1.0).contains(&x) && (0.0..SENSOR_SIZE.y - 1.0).contains(&y);
-        on_sensor.then(|| Minutia::new(x, y, radians, quality, landmark.kind))
+        on_sensor.then(|| Minutia::new(x, y, radians, quality, self.ridges.kind(landmark)))
     }
 
     fn cells(&self, random: &mut Random) -> Option<RidgeGrid> {
@@ -119,17 +128,17 @@ impl Reader<'_> {
         };
         let mut cells = vec![Cell::EMPTY; CELLS.nodes()];
         for (node, (cell, clarity)) in cells.iter_mut().zip(clarities).enumerate() {
-            let quality = CELL_LEVELS.iter().filter(|&&level| clarity >= level).count() as u8;
+            let quality = (clarity * (1.0 + random.within(CLARITY_NOISE)) / CLARITY_STEP + 0.5) as u8;
             if quality == 0 {
                 continue;
             }
             let ripple = self.ridges.at(skin(node));
             let across = slope(node, 1, node % CELLS.columns, CELLS.columns);
             let down = slope(node, CELLS.columns, node / CELLS.columns, CELLS.rows);
-            let on_sensor = |wave: Xy| xy(wave.dot(across), wave.dot(down));
+            let wave = ripple.wave + ripple.strain * STRAIN_SEEN;
+            let wave = xy(wave.dot(across), wave.dot(down));
             let error = random.scatter(1.0 / clarity);
-            let normal = on_sensor(ripple.wave + ripple.strain).angle() + NORMAL_ERROR * error.x;
-            let period = TAU / on_sensor(ripple.wave + ripple.strain * STRAIN_SEEN).length();
+            let (normal, period) = (wave.angle() + NORMAL_ERROR * error.x, TAU / wave.length());
             let phase = ripple.phase.angle() + random.error(PHASE_ERROR / clarity);
             *cell = Cell::new(normal, period * (1.0 + PERIOD_ERROR * error.y), phase, quality);
         }

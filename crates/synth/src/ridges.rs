@@ -4,25 +4,26 @@ use ridgetree_simd::math;
 use ridgetree_template::MinutiaKind;
 
 use crate::{
+    clusters::{self, Move},
     flow::{Flow, SKIN},
     geometry::{Xy, xy},
-    growth::{FULL_PACE, Growth},
+    growth::Growth,
     plane::{Lattice, Square, Vectors},
     random::Random,
 };
 
 /// Finer than the gap between minutiae. It need not resolve ridges, since the flow gives the phase between nodes.
-pub const LATTICE: Lattice = Lattice { columns: 64, rows: 80, spacing: SKIN.x / 64.0 };
+pub const LATTICE: Lattice = Lattice { columns: 56, rows: 70, spacing: SKIN.x / 56.0 };
 
 /// The longer ridges grow, the more minutiae cancel in pairs, down to those that the flow demands.
-const ROUNDS: usize = 24;
-/// The usual pace as a share of the full one, and the deviation of its logarithm between fingers and over one finger.
-const PACE: f32 = 0.9;
-const PACE_SPREAD: f32 = 0.35;
-const PACE_WANDER: f32 = 0.6;
-const PACE_GRAIN: f32 = 45.0;
-/// Growth is slower by this much in the logarithm at cores and deltas, which leaves more minutiae there.
-const TURBULENT_DELAY: f32 = 1.2;
+/// This is the usual number of rounds, and the deviation of its logarithm between fingers.
+const ROUNDS: f32 = 9.0;
+const ROUNDS_SPREAD: f32 = 0.5;
+/// Minutiae gather where the skin is soft: the deviation of its firmness's logarithm, and the pixels that changes over.
+const FIRMNESS_WANDER: f32 = 0.7;
+const FIRMNESS_GRAIN: f32 = 50.0;
+/// Skin is softer by this much in the logarithm at cores and deltas.
+const TURBULENT_SOFTNESS: f32 = 1.0;
 const TURBULENT_REACH: f32 = 45.0;
 
 /// A minutia on the skin.
@@ -31,12 +32,11 @@ pub struct Landmark {
     pub point: Xy,
     /// A unit vector, towards the side with one ridge more.
     pub direction: Xy,
-    pub kind: MinutiaKind,
 }
 
 /// The ridges at one point.
 pub struct Ripple {
-    /// Its angle is the phase, growing along `wave`. Its length is 1, and falls to 0 at a minutia.
+    /// Its angle is the phase, growing along `wave`. Its length means nothing.
     pub phase: Xy,
     /// The flow's wave vector.
     pub wave: Xy,
@@ -50,6 +50,7 @@ pub struct Ridges {
     waves: Vectors,
     strains: Vectors,
     phases: Vectors,
+    moves: Vec<Move>,
     pub landmarks: Vec<Landmark>,
 }
 
@@ -67,24 +68,27 @@ pub fn waves(flow: &Flow, lattice: Lattice) -> Vectors {
 impl Ridges {
     pub fn grow(flow: &Flow, random: &mut Random) -> Self {
         let (seeds_x, seeds_y) = (random.noise(1.0, 1.0), random.noise(1.0, 1.0));
-        let (pace, wander) = (FULL_PACE * PACE * random.factor(PACE_SPREAD), random.noise(PACE_GRAIN, PACE_WANDER));
-        let [x, y, paces] = LATTICE.map(
+        let wander = random.noise(FIRMNESS_GRAIN, FIRMNESS_WANDER);
+        let [x, y, firmness] = LATTICE.map(
             #[inline(always)]
             |point| {
-                let haste = wander.at(point) - TURBULENT_DELAY * flow.turbulence(point, TURBULENT_REACH);
-                [seeds_x.white(point), seeds_y.white(point), math::min(pace * math::exp(haste), FULL_PACE)]
+                let softness = wander.at(point) + TURBULENT_SOFTNESS * flow.turbulence(point, TURBULENT_REACH);
+                [seeds_x.white(point), seeds_y.white(point), math::exp(-softness)]
             },
         );
         let waves = waves(flow, LATTICE);
         let mut growth = Growth::new(LATTICE, &waves, Vectors([x, y]));
-        for _ in 0..ROUNDS {
-            growth.round(&paces, Xy::unit);
+        for _ in 0..(ROUNDS * random.factor(ROUNDS_SPREAD)) as usize {
+            growth.grow(&firmness);
         }
-        // Without rescaling, lengths dip towards each minutia, which places it between nodes.
-        growth.round(&vec![FULL_PACE; LATTICE.nodes()], |blend| blend);
+        growth.grow(&vec![1.0; LATTICE.nodes()]);
+        // Lengths now dip towards each minutia, which places it between nodes.
+        growth.blend();
         let strain = growth.strain();
-        let mut ridges = Self { waves, strains: strain.waves, phases: growth.phases, landmarks: Vec::new() };
+        let mut ridges =
+            Self { waves, strains: strain.waves, phases: growth.phases, moves: Vec::new(), landmarks: Vec::new() };
         ridges.landmarks = strain.windings.into_iter().map(|(node, winding)| ridges.landmark(node, winding)).collect();
+        ridges.moves = clusters::gather(&mut ridges.landmarks, random);
         ridges
     }
 
@@ -95,6 +99,7 @@ impl Ridges {
         for (corner, weight) in corners.into_iter().zip(square.weights) {
             ripple.phase = ripple.phase + corner * weight;
         }
+        ripple.phase = self.moves.iter().fold(ripple.phase, |phase, moved| moved.bend(phase, point, ripple.wave));
         ripple
     }
 
@@ -124,9 +129,12 @@ impl Ridges {
         let (mean, across, down) = (a + b + c + d, b + d - a - c, c + d - a - b);
         let zero = xy(down.cross(mean), mean.cross(across)) * (1.0 / across.cross(down));
         let offset = xy(math::clamp(zero.x, -1.0, 1.0), math::clamp(zero.y, -1.0, 1.0)) * (0.5 * LATTICE.spacing);
-        let (point, direction) = (middle + offset, wave.unit() * xy(0.0, -winding));
-        let ahead = self.at(point + direction * (0.5 * LATTICE.spacing));
-        let kind = if ahead.phase.x > 0.0 { MinutiaKind::Ending } else { MinutiaKind::Bifurcation };
-        Landmark { point, direction, kind }
+        Landmark { point: middle + offset, direction: wave.unit() * xy(0.0, -winding) }
+    }
+
+    /// The extra line ahead of a minutia is ink at an ending, and a valley at a bifurcation.
+    pub fn kind(&self, landmark: &Landmark) -> MinutiaKind {
+        let ahead = self.at(landmark.point + landmark.direction * (0.5 * LATTICE.spacing));
+        if ahead.phase.x > 0.0 { MinutiaKind::Ending } else { MinutiaKind::Bifurcation }
     }
 }

@@ -5,7 +5,7 @@ use ridgetree_simd::math;
 use crate::{
     flow::{Flow, SKIN},
     geometry::{Xy, blend, ramp, xy},
-    growth::{FULL_PACE, Growth},
+    growth::Growth,
     plane::{Lattice, Vectors},
     random::{Normal, Random},
     ridges::{self, Ridges},
@@ -127,11 +127,9 @@ fn refine(ridges: &Ridges, waves: &Vectors) -> Vectors {
     let mut phases = Vectors::zeros(LATTICE.nodes());
     for node in 0..LATTICE.nodes() {
         let ripple = ridges.at(LATTICE.point(node));
-        phases.set(node, ripple.phase.mirrored(ripple.wave.agreement(waves.at(node))));
+        phases.set(node, ripple.phase.unit().mirrored(ripple.wave.agreement(waves.at(node))));
     }
-    let (mut growth, paces) = (Growth::new(LATTICE, waves, phases), vec![FULL_PACE; LATTICE.nodes()]);
-    for _ in 0..ROUNDS {
-        growth.round(&paces, |blend| blend);
-    }
+    let mut growth = Growth::new(LATTICE, waves, phases);
+    (0..ROUNDS).for_each(|_| growth.blend());
     growth.phases
 }
