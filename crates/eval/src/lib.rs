@@ -1,0 +1,7 @@
+//! Measures ridgetree on sets of prints, and reports what it found.
+
+mod error;
+pub mod rates;
+pub mod report;
+
+pub use error::{Error, Result};
