@@ -1,0 +1,38 @@
+//! From a score to an answer.
+
+use serde::Serialize;
+
+use crate::{Error, Result};
+
+/// Under this quality a print misses its own finger too often for "no match" to be trusted.
+const CONCLUSIVE_QUALITY: u8 = 25;
+
+/// The answer to a query.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// The score reached the threshold.
+    Match,
+    /// It did not.
+    NoMatch,
+    /// It did not, but the query is too poor or too small for that to be trusted.
+    Inconclusive,
+}
+
+impl Outcome {
+    pub(crate) fn of(score: Option<f32>, threshold: f32, quality: u8) -> Self {
+        match score {
+            Some(score) if score >= threshold => Self::Match,
+            _ if quality < CONCLUSIVE_QUALITY => Self::Inconclusive,
+            _ => Self::NoMatch,
+        }
+    }
+}
+
+/// The score that a stranger reaches with any of `subjects` at the given rate, which the option `name` set.
+pub(crate) fn threshold(name: &'static str, rate: f64, subjects: u64) -> Result<f32> {
+    let sound = rate > 0.0 && rate < 1.0;
+    sound
+        .then(|| ridgetree_matcher::threshold(rate, subjects))
+        .ok_or(Error::Option { name, range: "above 0 and below 1" })
+}

@@ -1,0 +1,126 @@
+//! Adding prints.
+
+use std::time::SystemTime;
+
+use ridgetree_store::{Name, NewPrint, Owner, Transaction};
+
+use crate::{Error, Gallery, Print, Result, indexes::Follower};
+
+/// The settings of an enrolment.
+#[derive(Debug, Clone, PartialEq)]
+pub struct EnrollOptions {
+    /// Prints of a lower quality are refused. The default is 10.
+    pub min_quality: u8,
+}
+
+impl Default for EnrollOptions {
+    fn default() -> Self {
+        Self { min_quality: 10 }
+    }
+}
+
+/// What became of a print.
+#[derive(Debug, Clone, PartialEq)]
+#[must_use = "the print may have been refused"]
+#[allow(missing_docs, reason = "the variants say it")]
+pub enum Enrolled {
+    /// It is durable and searchable, under this id.
+    Added { print_id: u64 },
+    /// The subject has this very content already, so nothing was added.
+    Already { print_id: u64 },
+    /// It was refused for its quality.
+    LowQuality { quality: u8 },
+    /// It was refused because another subject has this finger.
+    Duplicate { subject: String, score: f32 },
+}
+
+impl Enrolled {
+    /// `enrolled`, `already_enrolled`, `low_quality` or `duplicate`.
+    pub fn outcome(&self) -> &'static str {
+        match self {
+            Self::Added { .. } => "enrolled",
+            Self::Already { .. } => "already_enrolled",
+            Self::LowQuality { .. } => "low_quality",
+            Self::Duplicate { .. } => "duplicate",
+        }
+    }
+
+    /// The id that the print has in the gallery, unless it was refused.
+    pub fn print_id(&self) -> Option<u64> {
+        match *self {
+            Self::Added { print_id } | Self::Already { print_id } => Some(print_id),
+            _ => None,
+        }
+    }
+}
+
+/// Enrols batch after batch, while other threads index the earlier ones.
+pub struct Enroller<'a> {
+    gallery: &'a Gallery,
+    options: EnrollOptions,
+    follower: Follower<'a>,
+}
+
+impl Gallery {
+    /// Enrols one print under the default options. The subject is made if they are new.
+    pub fn enroll(&self, subject: &str, print: &Print) -> Result<Enrolled> {
+        self.enroller(EnrollOptions::default()).enroll([(subject, print)])?.remove(0)
+    }
+
+    /// Starts an enrolment of many prints.
+    pub fn enroller(&self, options: EnrollOptions) -> Enroller<'_> {
+        Enroller { gallery: self, options, follower: self.indexes.follower() }
+    }
+}
+
+impl Enroller<'_> {
+    /// Enrols subjects' prints in one transaction, and says what became of each. On return they are durable and
+    /// searchable; after an outer error, none was stored. A few thousand prints a batch is fastest.
+    pub fn enroll<'p>(
+        &mut self,
+        batch: impl IntoIterator<Item = (&'p str, &'p Print)>,
+    ) -> Result<Vec<Result<Enrolled>>> {
+        let batch: Vec<_> = batch.into_iter().collect();
+        let (mut transaction, mut outcomes) = (self.gallery.store.write()?, Vec::with_capacity(batch.len()));
+        for (subject, print) in batch {
+            match self.add(&mut *transaction, subject, print) {
+                Err(error @ Error::Store(_)) => return Err(error),
+                outcome => outcomes.push(outcome),
+            }
+        }
+        self.follower.advance(transaction.commit()?.last_change);
+        Ok(outcomes)
+    }
+
+    /// Leaves the indexes in their fastest shape. Dropping the enroller does the same, but reports no error.
+    ///
+    /// An error here loses no print: the next search or enrolment takes up the work.
+    pub fn finish(self) -> Result<()> {
+        self.follower.finish()
+    }
+
+    fn add(&self, transaction: &mut dyn Transaction, subject: &str, print: &Print) -> Result<Enrolled> {
+        let name = Name::new(subject)?;
+        let existing = transaction.subject_id(&name)?;
+        let held = existing.map(|subject| transaction.prints_of(subject)).transpose()?.unwrap_or_default();
+        if let Some(same) = held.iter().find(|held| held.source == print.source) {
+            return Ok(Enrolled::Already { print_id: same.id });
+        }
+        if let Some(quality) = Some(print.quality()).filter(|&quality| quality < self.options.min_quality) {
+            return Ok(Enrolled::LowQuality { quality });
+        }
+        if held.len() >= Gallery::MAX_PRINTS_A_SUBJECT {
+            return Err(Error::TooManyPrints(name.into()));
+        }
+        let Print { template, finger, source } = print;
+        let new = NewPrint { template, finger: *finger, enrolled_at: now(), source: *source, image: None };
+        Ok(Enrolled::Added {
+            print_id: transaction.add_print(existing.map_or(Owner::New(&name), Owner::Existing), &new)?.id,
+        })
+    }
+}
+
+/// Seconds since 1970.
+pub(crate) fn now() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
+}

@@ -1,0 +1,76 @@
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+use ridgetree_extract::ExtractError;
+use ridgetree_formats::FormatError;
+use ridgetree_index::Damaged;
+use ridgetree_store::BadName;
+
+use crate::{Gallery, SearchOptions};
+
+/// The result of anything in this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. The message holds the whole cause.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages say it")]
+#[non_exhaustive]
+pub enum Error {
+    #[error("{0:?} is not a gallery")]
+    NoGallery(PathBuf),
+    #[error("{0:?} is not a gallery and is not empty: a new gallery needs a folder of its own")]
+    Occupied(PathBuf),
+    #[error("the gallery {0:?} has lost its store: restore it from a backup")]
+    StoreMissing(PathBuf),
+    #[error("{path:?}: {cause}")]
+    Io { path: PathBuf, cause: io::Error },
+    #[error(transparent)]
+    Store(#[from] ridgetree_store::Error),
+    #[error(transparent)]
+    IndexDamaged(#[from] Damaged),
+    #[error("the index is {missing} prints behind, too many to make up in memory, and cannot be written: {cause}")]
+    IndexBehind { missing: u64, cause: Box<Error> },
+    #[error("the gallery has an index {0:?} that this ridgetree cannot keep")]
+    UnknownIndex(String),
+    #[error("{path:?}: {cause}")]
+    File { path: PathBuf, cause: Box<Error> },
+    #[error(transparent)]
+    Format(#[from] FormatError),
+    #[error(transparent)]
+    Extract(#[from] ExtractError),
+    #[error("no fingerprint found: the template has neither minutiae nor ridges")]
+    EmptyTemplate,
+    #[error(transparent)]
+    Name(#[from] BadName),
+    #[error("no subject {0:?} is enrolled")]
+    NoSubject(String),
+    #[error("no print {0} is enrolled")]
+    NoPrint(u64),
+    #[error("the subject {0:?} has no print of that finger position")]
+    NoFinger(String),
+    #[error("the subject {0:?} exists already: merge the two if they are one person")]
+    NameTaken(String),
+    #[error("the subject {0:?} would pass the limit of {max} prints", max = Gallery::MAX_PRINTS_A_SUBJECT)]
+    TooManyPrints(String),
+    #[error("a query holds from 1 to {max} prints, not {0}", max = SearchOptions::MAX_PROBES)]
+    QuerySize(usize),
+    #[error("{name} must be {range}")]
+    Option { name: &'static str, range: &'static str },
+}
+
+/// Names the file in an I/O error.
+pub(crate) trait At<T> {
+    fn at(self, path: &Path) -> Result<T>;
+}
+
+impl<T> At<T> for io::Result<T> {
+    fn at(self, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::Io { path: path.to_owned(), cause })
+    }
+}
+
+pub(crate) fn damaged_store(what: impl Into<String>) -> Error {
+    ridgetree_store::Error::Damaged(what.into()).into()
+}

@@ -1,0 +1,135 @@
+use std::{
+    fs::{self, DirBuilder, File},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use ridgetree_store::{SqliteStore, Store};
+use serde::Serialize;
+
+use crate::{Error, Extractor, Result, error::At, exhaustive::PreparedCache, indexes::Indexes};
+
+const STORE_FILE: &str = "store.db";
+const INDEX_FOLDER: &str = "index";
+
+/// A folder of enrolled prints.
+pub struct Gallery {
+    pub(crate) path: PathBuf,
+    pub(crate) store: Arc<dyn Store>,
+    pub(crate) indexes: Indexes,
+    pub(crate) prepared: PreparedCache,
+}
+
+/// What a gallery holds.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Info {
+    /// How many subjects are enrolled.
+    pub subjects: u64,
+    /// How many prints they have.
+    pub prints: u64,
+    /// The number of the latest change.
+    pub last_change: u64,
+    /// The version of the store's layout.
+    pub format: u32,
+    /// The version of the scores' calibration.
+    pub calibration: u32,
+    /// The version of the extractor.
+    pub extractor: u16,
+    /// The size of the store's file.
+    pub store_bytes: u64,
+    /// The indexes, the default one first.
+    pub indexes: Vec<IndexInfo>,
+}
+
+/// One of a gallery's indexes.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct IndexInfo {
+    /// Its name.
+    pub name: String,
+    /// Its method's version and parameters.
+    pub scheme: String,
+    /// How many files it has.
+    pub segments: usize,
+    /// Their size.
+    pub bytes: u64,
+}
+
+impl Gallery {
+    /// Every print of a candidate is compared, so their number bounds the time of a search.
+    pub const MAX_PRINTS_A_SUBJECT: usize = 1_000;
+
+    /// Opens a gallery that exists. It loads nothing, whatever the gallery's size.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        if !path.join(STORE_FILE).try_exists().at(path)? {
+            let lost = path.join(INDEX_FOLDER).join(Indexes::DEFAULT).is_dir();
+            return Err(if lost { Error::StoreMissing(path.to_owned()) } else { Error::NoGallery(path.to_owned()) });
+        }
+        let path = std::path::absolute(path).at(path)?;
+        let store: Arc<dyn Store> = Arc::new(SqliteStore::open(&path.join(STORE_FILE))?);
+        let indexes = Indexes::new(path.join(INDEX_FOLDER), store.clone());
+        Ok(Self { path, store, indexes, prepared: PreparedCache::default() })
+    }
+
+    /// Opens a gallery, first making it if the folder is missing or empty. Only its owner can read its files.
+    pub fn open_or_create(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        match Self::open(path) {
+            Err(Error::NoGallery(_)) => {}
+            opened => return opened,
+        }
+        create_private_folder(path)?;
+        let hidden = |entry: &fs::DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
+        // A mounted volume has the second folder from the start.
+        let occupied =
+            fs::read_dir(path).at(path)?.flatten().any(|entry| !hidden(&entry) && entry.file_name() != "lost+found");
+        if !occupied {
+            SqliteStore::create(&path.join(STORE_FILE))?;
+            sync_folder(&path.join(".."))?;
+        }
+        // What occupies it may be a gallery that another process made a moment ago.
+        Self::open(path).map_err(|error| match error {
+            Error::NoGallery(path) => Error::Occupied(path),
+            other => other,
+        })
+    }
+
+    /// Its folder.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The extractor for images that are to be enrolled in this gallery or searched for in it.
+    pub fn extractor(&self) -> Result<Extractor> {
+        Ok(Extractor::default())
+    }
+
+    /// Counts, versions and sizes.
+    pub fn info(&self) -> Result<Info> {
+        let (state, store_file) = (self.store.read()?.state(), self.path.join(STORE_FILE));
+        Ok(Info {
+            subjects: state.subjects,
+            prints: state.prints,
+            last_change: state.last_change,
+            format: SqliteStore::FORMAT,
+            calibration: ridgetree_matcher::CALIBRATION_VERSION,
+            extractor: ridgetree_extract::VERSION,
+            store_bytes: fs::metadata(&store_file).at(&store_file)?.len(),
+            indexes: self.indexes.all()?.iter().map(|index| index.info()).collect::<Result<_>>()?,
+        })
+    }
+}
+
+pub(crate) fn create_private_folder(path: &Path) -> Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path).at(path)
+}
+
+/// Makes the names in a folder durable.
+pub(crate) fn sync_folder(path: &Path) -> Result<()> {
+    if cfg!(unix) { File::open(path).and_then(|folder| folder.sync_all()).at(path) } else { Ok(()) }
+}

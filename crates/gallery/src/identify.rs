@@ -1,0 +1,155 @@
+//! One-to-many search.
+
+use std::collections::{BTreeSet, HashMap};
+
+use ridgetree_index::Segment;
+use ridgetree_store::Snapshot;
+use serde::Serialize;
+
+use crate::{Error, Gallery, Outcome, Print, Result, cascade, decision::threshold, query::Query, searchable::Scope};
+
+/// Subjects whose other prints and fingers are compared too, however few candidates are asked for.
+const MIN_SHORTLIST: usize = 5;
+
+/// How a gallery is searched.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Method {
+    /// Through the index.
+    #[default]
+    Auto,
+    /// By comparing with every print. It shows what the index loses.
+    Exhaustive,
+}
+
+/// The settings of a search.
+#[derive(Debug, Clone, PartialEq)]
+pub struct SearchOptions {
+    /// How many subjects to list. The default is 5.
+    pub top: usize,
+    /// The share of searches for a stranger that may give a match. The default is 0.001.
+    pub fpir: f64,
+    /// The work spent in the index, as a multiple of the default. More finds more of the poor prints.
+    pub effort: f32,
+    /// How to search.
+    pub method: Method,
+}
+
+impl SearchOptions {
+    /// The most prints in one query: several impressions of ten fingers.
+    pub const MAX_PROBES: usize = 64;
+
+    pub(crate) fn check(&self) -> Result<()> {
+        threshold("fpir", self.fpir, 1)?;
+        let sound = self.effort > 0.0 && self.effort <= 1000.0;
+        sound.then_some(()).ok_or(Error::Option { name: "effort", range: "above 0 and at most 1000" })
+    }
+}
+
+impl Default for SearchOptions {
+    fn default() -> Self {
+        Self { top: 5, fpir: 0.001, effort: 1.0, method: Method::Auto }
+    }
+}
+
+/// Whose a query is.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Identification {
+    /// The answer.
+    pub outcome: Outcome,
+    /// The best subject, if the outcome is a match.
+    #[serde(rename = "match")]
+    pub subject: Option<String>,
+    /// The score that a match needs. It rises with the number of subjects.
+    pub threshold: f32,
+    /// The quality of the query's best print.
+    pub quality: u8,
+    /// The best subjects, best first, whether or not they reach the threshold.
+    pub candidates: Vec<Candidate>,
+}
+
+/// A subject that a search found.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// Their name.
+    pub subject: String,
+    /// -10 log10 of the chance that a stranger scores this high.
+    pub score: f32,
+}
+
+/// Subject ids with their scores.
+pub(crate) type Ranking = Vec<(u64, f32)>;
+
+/// Keeps the best `count`, best first. Of equals, the first enrolled comes first.
+pub(crate) fn keep_best(ranking: &mut Ranking, count: usize) {
+    ranking.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+    ranking.truncate(count);
+}
+
+impl Gallery {
+    /// Finds whose prints these are. They are one query, so they must be of one person.
+    pub fn identify(&self, query: &[Print], options: &SearchOptions) -> Result<Identification> {
+        options.check()?;
+        let query = Query::new(query)?;
+        match options.method {
+            Method::Auto => self.indexes.default().search(|snapshot, segments, _| {
+                conclude(snapshot, &query, options, rank(snapshot, segments, &query, options, &|_| true)?)
+            }),
+            Method::Exhaustive => {
+                let snapshot = self.store.read()?;
+                conclude(&*snapshot, &query, options, self.rank_all(&*snapshot, &query, options.top.max(1))?)
+            }
+        }
+    }
+}
+
+/// The best subjects among those that the cascade finds a `wanted` print of, best first.
+pub(crate) fn rank(
+    snapshot: &dyn Snapshot,
+    segments: &[&Segment],
+    query: &Query,
+    options: &SearchOptions,
+    wanted: &dyn Fn(u64) -> bool,
+) -> Result<Ranking> {
+    let threshold = threshold("fpir", options.fpir, snapshot.state().subjects)?;
+    let (mut compared, mut subjects) = (HashMap::new(), BTreeSet::new());
+    for (index, probe) in query.probes.iter().enumerate() {
+        let scope = Scope { snapshot, segments, finger: probe.print.finger, wanted };
+        for (print, score) in cascade::search(&scope, &probe.print.template, options.effort, threshold)? {
+            compared.insert((index, print), score);
+            subjects.extend(snapshot.print(print)?.map(|print| print.subject));
+        }
+    }
+    let known = |probe, print| compared.get(&(probe, print)).copied();
+    let score = |subjects: &mut dyn Iterator<Item = u64>, known: &dyn Fn(usize, u64) -> Option<f32>, count| {
+        let mut ranking = Ranking::new();
+        for subject in subjects {
+            let score = query.score_enrolled(snapshot, &snapshot.prints_of(subject)?, known)?;
+            ranking.extend(score.map(|score| (subject, score)));
+        }
+        keep_best(&mut ranking, count);
+        Ok::<_, Error>(ranking)
+    };
+
+    // What the index happened to find depends on the whole gallery. So it only picks the subjects, and each of them is
+    // then scored on all its prints, as a verification would.
+    let count = options.top.max(MIN_SHORTLIST);
+    let shortlist = score(&mut subjects.into_iter(), &|probe, print| known(probe, print).or(Some(0.0)), count)?;
+    score(&mut shortlist.into_iter().map(|(subject, _)| subject), &known, count)
+}
+
+fn conclude(
+    snapshot: &dyn Snapshot,
+    query: &Query,
+    options: &SearchOptions,
+    ranking: Ranking,
+) -> Result<Identification> {
+    let (threshold, quality) = (threshold("fpir", options.fpir, snapshot.state().subjects)?, query.quality());
+    let candidate = |&(subject, score): &(u64, f32)| Ok(Candidate { subject: snapshot.name(subject)?.into(), score });
+    let mut candidates = ranking.iter().take(options.top.max(1)).map(candidate).collect::<Result<Vec<_>>>()?;
+    let outcome = Outcome::of(candidates.first().map(|best| best.score), threshold, quality);
+    let subject = candidates.first().filter(|_| outcome == Outcome::Match).map(|best| best.subject.clone());
+    candidates.truncate(options.top);
+    Ok(Identification { outcome, subject, threshold, quality, candidates })
+}

@@ -1,0 +1,140 @@
+//! Keeps a gallery's indexes in step with its store.
+//!
+//! An index is a folder of immutable segments, each named after the range of changes that it covers. There is no
+//! manifest: the index is whatever sound segments the folder holds, and any gap between them is filed again from the
+//! store. So a crash, a lost file and a second process all need the same cure, and none of it can lose a print.
+//!
+//! - `files`: the segments on disk.
+//! - `survey`: which of them count, and the gaps that they leave.
+//! - `filing`: from a range of changes to segments.
+//! - `view`: what a search reads, with the newest prints filed in memory.
+//! - `merging`: keeps the segments few, and drops removed prints.
+//! - `follower`: files a bulk enrolment while it goes on.
+
+mod files;
+mod filing;
+mod follower;
+mod merging;
+mod survey;
+mod view;
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use files::Folder;
+pub(crate) use follower::Follower;
+use merging::Pace;
+use ridgetree_index::Scheme;
+use ridgetree_store::Store;
+use view::View;
+
+use crate::{Error, IndexInfo, Result, cascade::Tree, enroll::now};
+
+/// The start of the settings that name a gallery's further indexes. Each one's value holds its parameters.
+pub(crate) const SETTING_PREFIX: &str = "index.";
+
+/// The last change whose removals are in no index any more.
+const PURGED_SETTING: &str = "purged";
+
+/// Waiting a day lets one rewrite of the index serve all of that day's removals.
+const PURGE_AFTER_SECONDS: u64 = 24 * 60 * 60;
+
+/// The scheme of a further index, from its name and stored parameters.
+fn scheme(name: &str, _parameters: &str) -> Result<Box<dyn Scheme>> {
+    Err(Error::UnknownIndex(name.to_owned()))
+}
+
+/// All the indexes of a gallery.
+pub(crate) struct Indexes {
+    root: PathBuf,
+    store: Arc<dyn Store>,
+    default: Arc<Index>,
+    further: Mutex<Vec<Arc<Index>>>,
+}
+
+/// One scheme's segments.
+pub(crate) struct Index {
+    name: String,
+    scheme: Box<dyn Scheme>,
+    folder: Folder,
+    store: Arc<dyn Store>,
+    view: Mutex<Arc<View>>,
+}
+
+impl Indexes {
+    /// The name of the index that every gallery has.
+    pub const DEFAULT: &str = "tree";
+
+    pub fn new(root: PathBuf, store: Arc<dyn Store>) -> Self {
+        let default = Index::new(&root, Self::DEFAULT, Box::new(Tree), &store);
+        Self { root, store, default, further: Mutex::default() }
+    }
+
+    pub fn default(&self) -> &Index {
+        &self.default
+    }
+
+    /// The default index, and those that the store's settings name now.
+    pub fn all(&self) -> Result<Vec<Arc<Index>>> {
+        let mut all = vec![self.default.clone()];
+        for (key, parameters) in self.store.read()?.settings(SETTING_PREFIX)? {
+            let name = &key[SETTING_PREFIX.len()..];
+            all.push(self.named(name, scheme(name, &parameters)?));
+        }
+        Ok(all)
+    }
+
+    /// A further index. Segments that another scheme left under its name are replaced.
+    pub fn named(&self, name: &str, scheme: Box<dyn Scheme>) -> Arc<Index> {
+        let mut further = self.further.lock().unwrap_or_else(PoisonError::into_inner);
+        further.retain(|index| index.name != name || index.scheme.id() == scheme.id());
+        let known = further.iter().find(|index| index.name == name).cloned();
+        known.unwrap_or_else(|| further.push_mut(Index::new(&self.root, name, scheme, &self.store)).clone())
+    }
+
+    /// A writer's duty after its commits.
+    pub fn tend(&self) -> Result<()> {
+        self.all()?.iter().try_for_each(|index| index.tend())?;
+        let snapshot = self.store.read()?;
+        let purged = snapshot.settings(PURGED_SETTING)?.pop().and_then(|(_, change)| change.parse().ok());
+        let oldest = snapshot.removal_after(purged.unwrap_or(0))?;
+        drop(snapshot);
+        match oldest {
+            Some(removal) if now().abs_diff(removal.removed_at) >= PURGE_AFTER_SECONDS => self.purge(),
+            _ => Ok(()),
+        }
+    }
+
+    /// Rewrites the segments that hold removed prints.
+    pub fn purge(&self) -> Result<()> {
+        let through = self.store.read()?.state().last_change;
+        self.all()?.iter().try_for_each(|index| index.purge())?;
+        let mut transaction = self.store.write()?;
+        transaction.set(PURGED_SETTING, Some(&through.to_string()))?;
+        transaction.commit()?;
+        Ok(())
+    }
+}
+
+impl Index {
+    fn new(root: &std::path::Path, name: &str, scheme: Box<dyn Scheme>, store: &Arc<dyn Store>) -> Arc<Self> {
+        let folder = Folder::new(root.join(name));
+        Arc::new(Self { name: name.to_owned(), scheme, folder, store: store.clone(), view: Mutex::default() })
+    }
+
+    pub fn info(&self) -> Result<IndexInfo> {
+        let parts = self.survey(&[])?.parts;
+        let bytes = parts.iter().map(|part| part.segment.byte_len() as u64).sum();
+        Ok(IndexInfo { name: self.name.clone(), scheme: self.scheme.id(), segments: parts.len(), bytes })
+    }
+
+    /// Files whatever is more than a search would make up in a moment, and merges what is due.
+    fn tend(&self) -> Result<()> {
+        self.repairing(|| {
+            self.catch_up()?;
+            self.merge_due(Pace::Settled)
+        })
+    }
+}

@@ -1,0 +1,42 @@
+//! Fingerprint identification: given a print, say who it belongs to.
+//!
+//! A [`Print`] is [`read`] from a file, or made from an [`Image`] or a [`Template`].
+//! A [`Gallery`] is a folder of prints, each enrolled under a
+//! subject's name. [`Gallery::identify`] searches it, [`Gallery::verify`] checks one subject, and [`compare`] needs no
+//! gallery at all.
+//!
+//! A score is -10 log10 of the chance that a stranger scores that high: 40 is 1 in 10,000. It depends on the query and
+//! the subject alone, never on who else is enrolled.
+//!
+//! A gallery may be shared by threads and by processes. Each call sees whatever was acknowledged before it began.
+
+mod cascade;
+mod decision;
+mod enroll;
+mod error;
+mod exhaustive;
+mod fusion;
+mod gallery;
+mod identify;
+mod indexes;
+mod print;
+mod query;
+mod reading;
+mod searchable;
+mod subjects;
+mod verify;
+
+pub use decision::Outcome;
+pub use enroll::{EnrollOptions, Enrolled, Enroller};
+pub use error::{Error, Result};
+pub use gallery::{Gallery, IndexInfo, Info};
+pub use identify::{Candidate, Identification, Method, SearchOptions};
+pub use print::{Extractor, Print};
+pub use reading::{ReadOptions, read};
+pub use ridgetree_extract::{ExtractError, extract};
+pub use ridgetree_formats::{FormatError, Position, TemplateFormat};
+pub use ridgetree_matcher::CALIBRATION_VERSION;
+pub use ridgetree_store::{BadName, Error as StoreError, PrintRecord};
+pub use ridgetree_template::{Finger, Image, Minutia, MinutiaKind, Template};
+pub use subjects::{Removed, Subject};
+pub use verify::{DEFAULT_FMR, Verification, compare, verify};

@@ -1,0 +1,127 @@
+//! Listing, renaming, merging and removing.
+
+use std::iter;
+
+use ridgetree_store::{Name, PrintRecord, Snapshot, Transaction};
+use ridgetree_template::Template;
+
+use crate::{Error, Gallery, Result};
+
+/// Subjects that a listing reads from one snapshot.
+const PAGE_SUBJECTS: usize = 1024;
+
+/// An enrolled person.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Subject {
+    /// Their name, in Unicode NFC.
+    pub name: String,
+    /// Their prints, oldest first. There is at least one.
+    pub prints: Vec<PrintRecord>,
+}
+
+/// What a removal did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Removed {
+    /// How many prints went.
+    pub prints: usize,
+    /// Whether no file holds them any more. If a long read was in the way, the next change finishes the work.
+    pub wiped: bool,
+}
+
+/// The id of a subject that must exist.
+pub(crate) fn id(snapshot: &dyn Snapshot, name: &str) -> Result<u64> {
+    snapshot.subject_id(&Name::new(name)?)?.ok_or_else(|| Error::NoSubject(name.to_owned()))
+}
+
+fn subject(snapshot: &dyn Snapshot, id: u64) -> Result<Subject> {
+    Ok(Subject { name: snapshot.name(id)?.into(), prints: snapshot.prints_of(id)? })
+}
+
+impl Gallery {
+    /// Every subject, in order of enrolment. It reads a few at a time, and ends after an error.
+    pub fn subjects(&self) -> impl Iterator<Item = Result<Subject>> {
+        let mut after = Some(0);
+        let page = |after| -> Result<Vec<Subject>> {
+            let snapshot = self.store.read()?;
+            snapshot.subject_ids(after, PAGE_SUBJECTS)?.into_iter().map(|id| subject(&*snapshot, id)).collect()
+        };
+        let pages = iter::from_fn(move || match page(after.take()?) {
+            Ok(subjects) => {
+                after = subjects.last().and_then(|last| last.prints.first()).map(|print| print.subject);
+                Some(subjects.into_iter().map(Ok).collect())
+            }
+            Err(error) => Some(vec![Err(error)]),
+        });
+        pages.flatten()
+    }
+
+    /// One subject.
+    pub fn subject(&self, name: &str) -> Result<Subject> {
+        let snapshot = self.store.read()?;
+        subject(&*snapshot, id(&*snapshot, name)?)
+    }
+
+    /// The template of an enrolled print.
+    pub fn template(&self, print_id: u64) -> Result<Template> {
+        let snapshot = self.store.read()?;
+        crate::query::template_of(&*snapshot, &snapshot.print(print_id)?.ok_or(Error::NoPrint(print_id))?)
+    }
+
+    /// Removes a subject and all their prints.
+    pub fn remove(&self, subject: &str) -> Result<Removed> {
+        self.remove_prints(|snapshot| Ok(snapshot.prints_of(id(snapshot, subject)?)?))
+    }
+
+    /// Removes one print, and its subject if they have no other.
+    pub fn remove_print(&self, print_id: u64) -> Result<Removed> {
+        self.remove_prints(|snapshot| Ok(vec![snapshot.print(print_id)?.ok_or(Error::NoPrint(print_id))?]))
+    }
+
+    /// Gives a subject a name that no other has.
+    pub fn rename(&self, from: &str, to: &str) -> Result<()> {
+        let (name, mut transaction) = (Name::new(to)?, self.store.write()?);
+        let subject = id(&*transaction, from)?;
+        if transaction.subject_id(&name)?.is_some_and(|holder| holder != subject) {
+            return Err(Error::NameTaken(name.into()));
+        }
+        transaction.rename(subject, &name)?;
+        self.commit_and_wipe(transaction).map(drop)
+    }
+
+    /// Gives all the prints of the subject `from` to the subject `into`, and removes the first name.
+    pub fn merge(&self, from: &str, into: &str) -> Result<()> {
+        let mut transaction = self.store.write()?;
+        let (giver, taker) = (id(&*transaction, from)?, id(&*transaction, into)?);
+        if giver == taker {
+            return Err(Error::Option { name: "the subjects to merge", range: "two different ones" });
+        }
+        if transaction.prints_of(giver)?.len() + transaction.prints_of(taker)?.len() > Self::MAX_PRINTS_A_SUBJECT {
+            return Err(Error::TooManyPrints(into.to_owned()));
+        }
+        transaction.merge(giver, taker)?;
+        self.commit_and_wipe(transaction).map(drop)
+    }
+
+    /// Drops removed prints from the indexes now. Otherwise the first change that comes a day later does it.
+    pub fn purge(&self) -> Result<()> {
+        self.indexes.purge()
+    }
+
+    fn remove_prints(&self, find: impl FnOnce(&dyn Snapshot) -> Result<Vec<PrintRecord>>) -> Result<Removed> {
+        let mut transaction = self.store.write()?;
+        let prints = find(&*transaction)?;
+        prints.iter().try_for_each(|print| transaction.remove_print(print))?;
+        Ok(Removed { prints: prints.len(), wiped: self.commit_and_wipe(transaction)? })
+    }
+
+    fn commit_and_wipe(&self, transaction: Box<dyn Transaction + '_>) -> Result<bool> {
+        transaction.commit()?;
+        self.prepared.clear();
+        // The change stands from here on, and what fails now is done again after the next one.
+        let wiped = self.store.wipe().unwrap_or(false);
+        let _ = self.indexes.tend();
+        Ok(wiped)
+    }
+}

@@ -1,0 +1,46 @@
+//! The public API, on made-up fingers.
+
+mod enrolment;
+mod search;
+
+use std::{ops::Range, sync::OnceLock};
+
+use ridgetree::{EnrollOptions, Gallery, Print, SearchOptions};
+use ridgetree_synth::SyntheticFinger;
+use tempfile::TempDir;
+
+const FINGERS: usize = 700;
+
+/// One of three impressions of a made-up finger. They are drawn once for all the tests.
+fn print(finger: usize, impression: usize) -> Print {
+    static PRINTS: [OnceLock<[Print; 3]>; FINGERS] = [const { OnceLock::new() }; FINGERS];
+    let draw = || {
+        let finger = SyntheticFinger::new(11, finger as u64);
+        [0, 1, 2].map(|impression| Print::from_template(finger.template(impression)).unwrap())
+    };
+    PRINTS[finger].get_or_init(draw)[impression].clone()
+}
+
+fn name(finger: usize) -> String {
+    format!("person {finger}")
+}
+
+/// Enrols the first impression of each finger as a subject of its own, in one batch.
+fn enroll(gallery: &Gallery, fingers: Range<usize>) {
+    let batch: Vec<_> = fingers.map(|finger| (name(finger), print(finger, 0))).collect();
+    let mut enroller = gallery.enroller(EnrollOptions { min_quality: 0 });
+    let outcomes = enroller.enroll(batch.iter().map(|(name, print)| (name.as_str(), print))).unwrap();
+    assert!(outcomes.into_iter().all(|outcome| outcome.unwrap().outcome() == "enrolled"));
+    enroller.finish().unwrap();
+}
+
+fn gallery_of(fingers: usize) -> (TempDir, Gallery) {
+    let folder = TempDir::new().unwrap();
+    let gallery = Gallery::open_or_create(folder.path()).unwrap();
+    enroll(&gallery, 0..fingers);
+    (folder, gallery)
+}
+
+fn who(gallery: &Gallery, probe: Print) -> Option<String> {
+    gallery.identify(&[probe], &SearchOptions::default()).unwrap().subject
+}

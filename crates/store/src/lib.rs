@@ -1,0 +1,115 @@
+//! The durable truth of a gallery: its subjects and their prints.
+//!
+//! A [`Store`] is read through a [`Snapshot`] and changed through a [`Transaction`]. Every change gets the next
+//! number, in commit order. A print's id is the number of the change that added it, so ids ascend and are never
+//! reused, and a removal leaves a nameless [`Removal`]. Whatever is derived from a store, in any process, catches up
+//! by reading what lies past the last number it saw.
+//!
+//! Everything that is read is checked against a checksum first. [`SqliteStore`] keeps it all in one file.
+
+mod error;
+mod name;
+mod records;
+mod sqlite;
+
+use std::ops::Range;
+
+pub use error::{Error, Result};
+pub use name::{BadName, Name};
+pub use records::{Link, NewPrint, Owner, PrintRecord, Removal, SourceHash, State};
+use ridgetree_template::Template;
+pub use sqlite::SqliteStore;
+
+/// Subjects and prints that several threads and processes share.
+pub trait Store: Send + Sync {
+    /// Sees everything that was committed before the call, and nothing later. It never waits for a writer.
+    fn read(&self) -> Result<Box<dyn Snapshot + '_>>;
+
+    /// Waits for its turn to write. Dropping the transaction undoes it.
+    fn write(&self) -> Result<Box<dyn Transaction + '_>>;
+
+    /// Clears what was removed out of the logs. Gives `false` if a long snapshot still needs it; a later call or
+    /// commit then finishes the work.
+    fn wipe(&self) -> Result<bool>;
+
+    /// Gives the space of what was removed back to the system.
+    fn compact(&self) -> Result<()>;
+}
+
+/// A store at one moment. Keep it briefly: what it can see cannot be wiped.
+pub trait Snapshot {
+    /// The last change and the counts.
+    fn state(&self) -> State;
+
+    /// A random number given to the commit that made a change. It tells a store from a copy that went its own way.
+    fn mark(&self, change: u64) -> Result<Option<u64>>;
+
+    /// The settings whose keys start with `prefix`, in order of key.
+    fn settings(&self, prefix: &str) -> Result<Vec<(String, String)>>;
+
+    /// The id of the subject with this name.
+    fn subject_id(&self, name: &Name) -> Result<Option<u64>>;
+
+    /// The name of a subject that exists.
+    fn name(&self, subject: u64) -> Result<Name>;
+
+    /// The first `limit` subject ids above `after`. They ascend in order of enrolment.
+    fn subject_ids(&self, after: u64, limit: usize) -> Result<Vec<u64>>;
+
+    /// The prints of a subject that exists, oldest first. There is at least one.
+    fn prints_of(&self, subject: u64) -> Result<Vec<PrintRecord>>;
+
+    /// The first `limit` prints with ids above `after`.
+    fn prints(&self, after: u64, limit: usize) -> Result<Vec<PrintRecord>>;
+
+    /// A print, unless it was removed or never enrolled.
+    fn print(&self, id: u64) -> Result<Option<PrintRecord>>;
+
+    /// The template of a print that was enrolled, unless it was removed since.
+    fn template(&self, id: u64) -> Result<Option<Template>>;
+
+    /// The templates of all the prints in a range of ids.
+    fn templates(&self, ids: Range<u64>) -> Result<Vec<(u64, Template)>>;
+
+    /// The image that was kept with a print.
+    fn image(&self, id: u64) -> Result<Option<Vec<u8>>>;
+
+    /// The first removal after a change.
+    fn removal_after(&self, change: u64) -> Result<Option<Removal>>;
+
+    /// The removed prints in a range of ids, in order.
+    fn removed(&self, ids: Range<u64>) -> Result<Vec<u64>>;
+
+    /// The links of a scope, in order of their prints.
+    fn links(&self, scope: u64) -> Result<Vec<Link>>;
+
+    /// Faults in how the data is laid out, which reading every record might not show.
+    fn structural_faults(&self) -> Result<Vec<String>>;
+}
+
+/// Changes that become durable and visible together. It sees its own changes.
+pub trait Transaction: Snapshot {
+    /// Adds a print, and its subject if that is new.
+    fn add_print(&mut self, owner: Owner, print: &NewPrint) -> Result<PrintRecord>;
+
+    /// Overwrites a print with zeros, and its subject's name if it was their last.
+    fn remove_print(&mut self, print: &PrintRecord) -> Result<()>;
+
+    /// Gives a subject a name that no other has.
+    fn rename(&mut self, subject: u64, name: &Name) -> Result<()>;
+
+    /// Gives all of one subject's prints to another, and removes the first.
+    fn merge(&mut self, from: u64, into: u64) -> Result<()>;
+
+    /// Sets a setting, or removes it.
+    fn set(&mut self, key: &str, value: Option<&str>) -> Result<()>;
+
+    /// Records a link. One that is dismissed stays so.
+    fn link(&mut self, scope: u64, link: &Link) -> Result<()>;
+
+    /// Forgets the links of a scope, except the dismissed ones if `keep_dismissed`.
+    fn unlink(&mut self, scope: u64, keep_dismissed: bool) -> Result<()>;
+
+    /// Returns once the changes would survive a power cut.
+    fn commit(self: Box<Self>) -> Result<State>;
+}

@@ -1,0 +1,75 @@
+use ridgetree_template::{Finger, Template};
+
+use crate::Name;
+
+/// A hash of the pixels or the template that a print came as.
+pub type SourceHash = [u8; 16];
+
+/// A store as a commit left it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct State {
+    /// The number of the latest change; 0 before the first.
+    pub last_change: u64,
+    /// How many subjects there are.
+    pub subjects: u64,
+    /// How many prints there are.
+    pub prints: u64,
+}
+
+/// What is known of an enrolled print, beside its template.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct PrintRecord {
+    /// The number of the change that added it.
+    pub id: u64,
+    /// The id of its subject.
+    pub subject: u64,
+    /// Its position.
+    pub finger: Finger,
+    /// When it was enrolled, in seconds since 1970.
+    pub enrolled_at: u64,
+    /// What it was made from.
+    pub source: SourceHash,
+}
+
+/// A print to add.
+pub struct NewPrint<'a> {
+    /// Its template.
+    pub template: &'a Template,
+    /// Its position.
+    pub finger: Finger,
+    /// When it was first enrolled, in seconds since 1970.
+    pub enrolled_at: u64,
+    /// What it was made from.
+    pub source: SourceHash,
+    /// An encoded image to keep with it.
+    pub image: Option<&'a [u8]>,
+}
+
+/// Whose a new print is.
+#[derive(Debug, Clone, Copy)]
+pub enum Owner<'a> {
+    /// The subject with this id.
+    Existing(u64),
+    /// A new subject, with a name that no other has.
+    New(&'a Name),
+}
+
+/// What is left of a removed print.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Removal {
+    /// The number of the change that removed it.
+    pub change: u64,
+    /// The id that it had.
+    pub print: u64,
+    /// When, in seconds since 1970.
+    pub removed_at: u64,
+}
+
+/// Two prints that look like one finger. The link's scope says which store the second is in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Link {
+    /// Their ids.
+    pub prints: [u64; 2],
+    /// A person has said that they are of different subjects.
+    pub dismissed: bool,
+}
