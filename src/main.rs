@@ -1,3 +1,46 @@
-//! The `ridgetree` command.
+//! The `ridgetree` command: a thin door to the library, with one file for each command.
 
-fn main() {}
+mod batch;
+mod commands;
+mod console;
+mod inputs;
+mod manifest;
+mod queries;
+mod reading;
+mod status;
+mod table;
+
+use std::{io, process::ExitCode};
+
+use clap::Parser;
+
+use crate::{commands::Command, console::Console, status::Status};
+
+/// Fingerprint identification: enroll prints in a gallery, and find whose a new one is
+#[derive(Parser)]
+#[command(name = "ridgetree", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    #[command(flatten)]
+    console: Console,
+}
+
+const AFTER_HELP: &str = "\
+Start with `ridgetree demo`.
+A score of 40 is reached by 1 in 10,000 different fingers, and 60 by 1 in a million.
+The exit code is 0 for success or a match, 1 for no match and 2 for an error.";
+
+fn main() -> ExitCode {
+    let Cli { command, console } = Cli::parse();
+    let ended = console.limit_threads().and_then(|()| command.run(console));
+    let status = ended.unwrap_or_else(|error| {
+        // The reader of a closed pipe, such as `head`, has what it wanted.
+        if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+            console::note(format_args!("{error:#}"));
+        }
+        Status::Error
+    });
+    status.into()
+}

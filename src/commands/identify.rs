@@ -1,0 +1,111 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use ridgetree::{Gallery, Identification, Method, Outcome, SearchOptions};
+use serde_json::json;
+
+use crate::{
+    console::Console,
+    inputs::Inputs,
+    queries::{Answer, Queries, outcome_text},
+    reading::{ReadOptions, parse_rate},
+    status::Status,
+    table::{
+        Column::{Number, Text},
+        Table,
+    },
+};
+
+/// Find whose prints these are (1:N)
+#[derive(clap::Args)]
+pub struct Identify {
+    /// The gallery's folder
+    gallery: PathBuf,
+
+    /// Images, templates, or folders of them; each file is one query
+    #[arg(value_name = "PATH", required_unless_present = "manifest")]
+    paths: Vec<PathBuf>,
+
+    /// Make one query of all the files, which must be one person's
+    #[arg(long)]
+    together: bool,
+
+    /// Make one query for each subject in a CSV file with the columns path, subject and optionally finger and dpi
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["paths", "together"])]
+    manifest: Option<PathBuf>,
+
+    /// How many candidates to list
+    #[arg(long, value_name = "K", default_value_t = SearchOptions::default().top)]
+    top: usize,
+
+    /// The share of searches for a stranger that may give a match
+    #[arg(long, value_name = "P", default_value_t = SearchOptions::default().fpir, value_parser = parse_rate)]
+    fpir: f64,
+
+    /// The work spent in the index: more takes longer and finds more of the poor prints
+    #[arg(long, value_name = "X", default_value_t = SearchOptions::default().effort, value_parser = parse_effort)]
+    effort: f32,
+
+    /// How to search
+    #[arg(long, value_enum, default_value_t = MethodName::Auto)]
+    method: MethodName,
+
+    #[command(flatten)]
+    read: ReadOptions,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum MethodName {
+    /// Through the index
+    Auto,
+    /// By comparing with every print
+    Exhaustive,
+}
+
+fn parse_effort(text: &str) -> Result<f32> {
+    let effort = text.parse()?;
+    ensure!(effort > 0.0 && effort <= 1000.0, "give a number above 0 and at most 1000");
+    Ok(effort)
+}
+
+impl Identify {
+    pub fn run(self, console: Console) -> Result<Status> {
+        let gallery = Gallery::open(&self.gallery)?;
+        let method = match self.method {
+            MethodName::Auto => Method::Auto,
+            MethodName::Exhaustive => Method::Exhaustive,
+        };
+        let options = SearchOptions { top: self.top, fpir: self.fpir, effort: self.effort, method };
+        let inputs = Inputs { paths: &self.paths, manifest: self.manifest.as_deref(), own_folder: &self.gallery };
+        let queries = Queries { inputs, together: self.together, options: &self.read, extractor: gallery.extractor()? };
+        let columns =
+            &[Text("PROBE"), Text("OUTCOME"), Text("SUBJECT"), Number("SCORE"), Number("THRESHOLD"), Number("QUALITY")];
+        queries.answer(console, Table::new(columns), |prints| gallery.identify(prints, &options))
+    }
+}
+
+impl Answer for Identification {
+    fn outcome(&self) -> Outcome {
+        self.outcome
+    }
+
+    fn absent() -> serde_json::Value {
+        json!({"match": null, "threshold": null, "quality": null, "candidates": []})
+    }
+
+    /// Only the match is shown bare, so that a mere candidate is never read as one.
+    fn rows(&self) -> Vec<Vec<String>> {
+        let row = |candidate: &ridgetree::Candidate| {
+            let name = &candidate.subject;
+            let shown = if self.subject.as_ref() == Some(name) { name.clone() } else { format!("({name})") };
+            vec![String::new(), shown, format!("{:.1}", candidate.score)]
+        };
+        let mut rows: Vec<_> = self.candidates.iter().map(row).collect();
+        if rows.is_empty() {
+            rows.push(vec![String::new(), self.subject.clone().unwrap_or_default(), String::new()]);
+        }
+        rows[0][0] = outcome_text(self.outcome);
+        rows[0].extend([format!("{:.1}", self.threshold), self.quality.to_string()]);
+        rows
+    }
+}

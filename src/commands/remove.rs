@@ -1,0 +1,78 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use ridgetree::Gallery;
+use serde::Serialize;
+
+use crate::{
+    console::{Console, Line, note},
+    status::Status,
+    table::{
+        Column::{Number, Text},
+        Table,
+    },
+};
+
+/// Remove subjects or single prints for good
+#[derive(clap::Args)]
+pub struct Remove {
+    /// The gallery's folder
+    gallery: PathBuf,
+
+    /// The subjects to remove, with all their prints
+    #[arg(value_name = "SUBJECT", required_unless_present_any = ["prints", "purge"])]
+    subjects: Vec<String>,
+
+    /// Remove one print, by the id that `list --prints` shows
+    #[arg(long = "print", value_name = "ID", conflicts_with = "subjects")]
+    prints: Vec<u64>,
+
+    /// Rewrite the index without removed prints now, and not with the first change a day later
+    #[arg(long)]
+    purge: bool,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    subject: Option<&'a str>,
+    print: Option<u64>,
+    outcome: &'static str,
+    prints: usize,
+    error: Option<String>,
+}
+
+impl Remove {
+    pub fn run(self, console: Console) -> Result<Status> {
+        let gallery = Gallery::open(&self.gallery)?;
+        let subjects = self.subjects.iter().map(|name| (Some(name.as_str()), None, gallery.remove(name)));
+        let prints = self.prints.iter().map(|&id| (None, Some(id), gallery.remove_print(id)));
+        let (mut reports, mut wiped) = (Vec::new(), true);
+        for (subject, print, removed) in subjects.chain(prints) {
+            reports.push(match removed {
+                Ok(removed) => {
+                    wiped = removed.wiped;
+                    Report { subject, print, outcome: "removed", prints: removed.prints, error: None }
+                }
+                Err(error) => {
+                    note(&error);
+                    Report { subject, print, outcome: "error", prints: 0, error: Some(error.to_string()) }
+                }
+            });
+        }
+        console.print(&mut Table::new(&[Text("SUBJECT OR PRINT"), Number("PRINTS"), Text("OUTCOME")]), &reports)?;
+        if !wiped {
+            note("another process is still reading, so the gallery's log holds the removed data until the next change");
+        }
+        if self.purge {
+            gallery.purge().context("the index could not be rewritten")?;
+        }
+        Ok(if reports.iter().any(|report| report.error.is_some()) { Status::Error } else { Status::Success })
+    }
+}
+
+impl Line for Report<'_> {
+    fn rows(&self) -> Vec<Vec<String>> {
+        let name = self.subject.map(str::to_owned).or(self.print.map(|id| id.to_string()));
+        vec![vec![name.unwrap_or_default(), self.prints.to_string(), self.outcome.to_owned()]]
+    }
+}

@@ -1,0 +1,183 @@
+//! A list of files and their subjects, as a spreadsheet saves it. It is read a row at a time.
+
+use std::{
+    fs::File,
+    io::{Cursor, Read},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use csv::{ByteRecord, ReaderBuilder};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::{inputs::Input, reading::parse_dpi};
+
+/// The header has to start within this many bytes, which leaves room for any title above it.
+const HEAD_BYTES: u64 = 64 << 10;
+
+const SEPARATORS: [u8; 4] = *b",;\t|";
+
+/// Where the columns are.
+struct Header {
+    separator: u8,
+    width: usize,
+    path: usize,
+    subject: usize,
+    finger: Option<usize>,
+    dpi: Option<usize>,
+}
+
+/// A bad row gives an input with a fault, so that the rows after it are still read.
+pub fn read(manifest: &Path) -> Result<impl Iterator<Item = Input> + Send + use<>> {
+    let named = || manifest.display().to_string();
+    let file = File::open(manifest).with_context(named)?;
+    let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+    let mut head = Vec::new();
+    text.by_ref().take(HEAD_BYTES).read_to_end(&mut head).with_context(named)?;
+    let (start, header) = find_header(&head).with_context(named)?;
+    let lines_above = head[..start].iter().filter(|&&byte| byte == b'\n').count() as u64;
+
+    let body = Cursor::new(head.split_off(start)).chain(text);
+    let rows = ReaderBuilder::new().delimiter(header.separator).flexible(true).from_reader(body).into_byte_records();
+    let (manifest, folder) = (manifest.to_owned(), manifest.parent().unwrap_or(Path::new("")).to_owned());
+    Ok(rows.zip(lines_above + 2..).filter_map(move |(row, line)| match row {
+        Ok(row) if row.iter().all(|cell| cell.trim_ascii().is_empty()) => None,
+        Ok(row) => Some(header.input(&row, &folder, || format!("{}, row {line}", manifest.display()))),
+        Err(error) => Some(Input::faulty(manifest.clone(), error)),
+    }))
+}
+
+/// The first line that names both required columns under some separator, and where it starts.
+fn find_header(head: &[u8]) -> Result<(usize, Header)> {
+    let mut start = 0;
+    for line in head.split_inclusive(|byte| b"\r\n".contains(byte)) {
+        let lower = line.to_ascii_lowercase();
+        if lower.windows(7).any(|word| word == b"subject") {
+            for separator in SEPARATORS {
+                if let Some(header) = Header::parse(&lower, separator)? {
+                    return Ok((start, header));
+                }
+            }
+        }
+        start += line.len();
+    }
+    ensure!(!head.starts_with(b"PK\x03\x04"), "this is a workbook: save it as CSV");
+    bail!("no header row with the columns \"path\" and \"subject\"")
+}
+
+impl Header {
+    fn parse(line: &[u8], separator: u8) -> Result<Option<Self>> {
+        let mut names = ByteRecord::new();
+        ReaderBuilder::new().delimiter(separator).has_headers(false).from_reader(line).read_byte_record(&mut names)?;
+        let column = |name: &str| {
+            let mut found = (0..names.len()).filter(|&at| names[at].trim_ascii() == name.as_bytes());
+            let first = found.next();
+            ensure!(found.next().is_none(), "two columns are named {name:?}");
+            Ok(first)
+        };
+        let Some((path, subject)) = column("path")?.zip(column("subject")?) else { return Ok(None) };
+        Ok(Some(Self { separator, width: names.len(), path, subject, finger: column("finger")?, dpi: column("dpi")? }))
+    }
+
+    fn input(&self, row: &ByteRecord, folder: &Path, place: impl Fn() -> String) -> Input {
+        let shown = |column| String::from_utf8_lossy(row.get(column).unwrap_or_default());
+        self.checked_input(row, folder).unwrap_or_else(|fault| Input {
+            subject: Some(shown(self.subject).trim().to_owned()),
+            ..Input::faulty(folder.join(shown(self.path).trim()), format_args!("{}: {fault}", place()))
+        })
+    }
+
+    fn checked_input(&self, row: &ByteRecord, folder: &Path) -> Result<Input> {
+        let cell = |column: Option<usize>| {
+            let text = str::from_utf8(column.and_then(|column| row.get(column)).unwrap_or_default());
+            let text = text.map_err(|_| anyhow!("the text is not Unicode: save the file as \"CSV UTF-8\""))?.trim();
+            anyhow::Ok(Some(text).filter(|text| !text.is_empty()))
+        };
+        ensure!(
+            row.iter().skip(self.width).all(|cell| cell.trim_ascii().is_empty()),
+            "there are more cells than the header has: quote any that holds {:?}",
+            char::from(self.separator)
+        );
+        let path = cell(Some(self.path))?.context("the path is empty")?;
+        let subject = cell(Some(self.subject))?.context("the subject is empty")?;
+        ensure!(
+            !is_rounded_number(subject),
+            "the spreadsheet has rounded the subject to {subject}: format its column as text"
+        );
+        Ok(Input {
+            subject: Some(subject.to_owned()),
+            position: cell(self.finger)?.map(str::parse).transpose()?,
+            dpi: cell(self.dpi)?.map(|dpi| parse_dpi(&dpi.replace(',', "."))).transpose()?,
+            ..Input::new(locate(path, folder)?)
+        })
+    }
+}
+
+/// Spreadsheets save a long number as `1.23457E+11`, which would make one subject of many people.
+fn is_rounded_number(text: &str) -> bool {
+    text.contains("E+") && text.replace(',', ".").parse::<f64>().is_ok()
+}
+
+fn locate(path: &str, folder: &Path) -> Result<PathBuf> {
+    let as_written = folder.join(path);
+    let has_drive = matches!(path.as_bytes(), [_, b':', b'\\' | b'/', ..] | [b'\\', b'\\', ..]);
+    if cfg!(windows) || !(has_drive || path.contains('\\')) || as_written.exists() {
+        return Ok(as_written);
+    }
+    ensure!(!has_drive, "{path} is on a Windows drive: write it relative to the manifest's folder");
+    Ok(folder.join(path.replace('\\', "/")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each row as `path subject finger dpi`, or its fault.
+    fn rows(bytes: &[u8]) -> Result<Vec<String>> {
+        let folder = tempfile::tempdir()?;
+        let manifest = folder.path().join("list.csv");
+        std::fs::write(&manifest, bytes)?;
+        let shown = |input: Input| {
+            let path = input.path.strip_prefix(&folder).unwrap().display();
+            let finger = input.position.unwrap_or_default().finger();
+            input.fault.unwrap_or_else(|| format!("{path} {} {finger} {:?}", input.subject.unwrap(), input.dpi))
+        };
+        Ok(read(&manifest)?.map(shown).collect())
+    }
+
+    #[test]
+    fn every_way_of_saving_gives_the_same_rows() {
+        let clean = "path,subject,finger,dpi\nin/a.png,Zoë 李,7,569\nb.png,\"O'Neil, J\",,\n";
+        let expected = ["in/a.png Zoë 李 left-index Some(569.0)", "b.png O'Neil, J unknown None"];
+        let tabs = "\u{feff}Path\tSubject\tFinger\tDPI\r\nin\\a.png\tZoë 李\tL index\t569\r\nb.png\tO'Neil, J\r\n";
+        let saved = [
+            clean.into(),
+            clean.replace('\n', "\r").into(),
+            "\u{feff}sep=;\r\nSubjects, 2024;;\r\n;;\r\nNote; DPI ;SUBJECT;\"Path\";Finger\r\n\r\n\
+             x;569,0; Zoë 李;in\\a.png;Left Index\r\n;;;;\r\n;;O'Neil, J;b.png;;;\r\n"
+                .into(),
+            tabs.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>(),
+        ];
+        for bytes in saved {
+            assert_eq!(rows(&bytes).unwrap(), expected);
+        }
+    }
+
+    #[test]
+    fn a_doubtful_row_names_its_cause_and_the_rest_is_read() {
+        let found = rows(
+            b"Title\npath,subject,finger\na,Smith,2,x\nb,\nc,Jos\xe9\nd,1.23457E+11\ne,x,thumb\nC:\\f,x\ng,fine\n",
+        );
+        let causes = ["row 3: there are more cells", "empty", "UTF-8", "rounded", "finger position", "drive", "g fine"];
+        let found = found.unwrap();
+        assert_eq!(found.len(), causes.len());
+        assert!(found.iter().zip(causes).all(|(row, cause)| row.contains(cause)), "{found:?}");
+    }
+
+    #[test]
+    fn a_file_without_a_clear_header_is_refused() {
+        for (bytes, cause) in [(&b"a.png,alice\n"[..], "no header"), (b"path,subject,Subject\n", "two columns")] {
+            assert!(format!("{:#}", rows(bytes).unwrap_err()).contains(cause));
+        }
+    }
+}
