@@ -9,8 +9,24 @@ use std::{
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum Error {
-    #[error("{}: {cause}", path.display())]
+    #[error("{path:?}: {cause}")]
     File { path: PathBuf, cause: io::Error },
+    #[error("{0:?} holds no prints named <finger>_<impression>, as 101_1.tif is")]
+    NoPrints(PathBuf),
+    #[error("{0:?} and {1:?} are the same impression of one finger: keep one of them")]
+    SameImpression(PathBuf, PathBuf),
+    #[error("{0:?} holds {1} prints, where a set has one a file")]
+    SeveralPrints(PathBuf, usize),
+    #[error("{0:?} is a template, and this experiment needs images")]
+    NotAnImage(PathBuf),
+    #[error("no finger has more than {0} impression(s), so none is left to search for")]
+    NoProbes(usize),
+    #[error(transparent)]
+    Walk(#[from] walkdir::Error),
+    #[error(transparent)]
+    Gallery(#[from] ridgetree::Error),
+    #[error(transparent)]
+    Threads(#[from] rayon::ThreadPoolBuildError),
     #[error("cannot write a table: {0}")]
     Csv(#[from] csv::Error),
     #[error("cannot draw a plot: {0}")]

@@ -1,0 +1,39 @@
+//! How large the experiments are.
+
+use ridgetree::Method;
+
+/// The settings of a run.
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// How many of each finger's impressions are enrolled, from its first. The others are probes.
+    pub enrolled: usize,
+    /// The most probes that an experiment searches for, spread evenly over all of them.
+    pub probes: Option<usize>,
+    /// The methods that `search` and `partial` try. The first gives their headline figures.
+    pub methods: Vec<Method>,
+    /// The synthetic strangers of `scale`.
+    pub strangers: usize,
+    /// The numbers of synthetic strangers that `growth` stops at.
+    pub sizes: Vec<usize>,
+    /// The efforts that `growth` tries.
+    pub efforts: Vec<f32>,
+    /// It tries them at the largest of its sizes up to this one.
+    pub efforts_at: usize,
+    /// Picks the synthetic fingers and every other draw.
+    pub seed: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            enrolled: 1,
+            probes: None,
+            methods: vec![Method::Auto, Method::Exhaustive],
+            strangers: 100_000,
+            sizes: vec![1_000, 10_000, 100_000],
+            efforts: vec![0.25, 0.5, 1.0, 2.0, 4.0],
+            efforts_at: 1_000_000,
+            seed: 1,
+        }
+    }
+}
