@@ -7,11 +7,17 @@
 //! A [`SegmentBuilder`] makes one and [`merge`] joins several. Neither knows of files: a segment is written to any
 //! `io::Write` and read from any [`Buffer`].
 
+mod agreement;
+mod bins;
+pub mod lsh;
+pub mod paths;
 mod scheme;
 mod segment;
 pub mod tree;
+mod votes;
 
 pub use scheme::{Entries, Scheme};
 pub use segment::{
     Bucket, Buffer, Damaged, GROUP_LEN, Group, MAX_PRINTS, MergeError, Reference, Segment, SegmentBuilder, Span, merge,
 };
+pub use votes::{BadParameter, KeypointsError, VoteError, Votes, VotingScheme};

@@ -17,8 +17,8 @@ use crate::{patch::Patch, peaks::Peak, pyramid::Octave};
 const CELLS: usize = 4;
 const DIRECTIONS: usize = 8;
 
-/// A cell's side, in scales.
-const CELL_SIDE: f32 = 3.0;
+/// Cells of at least this many scales are sampled on every second row. The blur leaves nothing finer than that.
+const WIDE_CELL: f32 = 6.0;
 
 /// Pixels count up to half a cell outside the grid, so they fall between five pairs of cells.
 const GAPS: usize = CELLS + 1;
@@ -47,22 +47,27 @@ struct Shares {
 }
 
 /// Room that is used again for each keypoint.
-#[derive(Default)]
 pub struct Describer {
+    cell_side: f32,
     shares: Vec<Shares>,
 }
 
 impl Describer {
+    /// Takes a cell's side, in scales.
+    pub fn new(cell_side: f32) -> Self {
+        Self { cell_side, shares: Vec::new() }
+    }
+
     /// The descriptor of a peak that is turned by `radians`.
     pub fn describe(&mut self, octave: &Octave, peak: &Peak, radians: f32, patch: &mut Patch) -> Descriptor {
         let (sin, cos) = math::sin_cos(radians);
-        let cell = CELL_SIDE * peak.scale;
+        let (cell, row_step) = (self.cell_side * peak.scale, if self.cell_side >= WIDE_CELL { 2 } else { 1 });
         let half = HALF_SIDE * cell;
         let (over_sin, over_cos) = (reciprocal(sin), reciprocal(cos));
         let (reach_along, reach_across) = (half * over_cos.abs(), half * over_sin.abs());
         with_simd!(simd => {
             // A row crosses the turned square where it is between both pairs of its sides.
-            patch.gather(simd, octave, peak, half * (sin.abs() + cos.abs()), #[inline(always)] |y| {
+            patch.gather(simd, octave, peak, half * (sin.abs() + cos.abs()), row_step, #[inline(always)] |y| {
                 let (along, across) = (-y * sin * over_cos, y * cos * over_sin);
                 [
                     math::max(along - reach_along, across - reach_across),

@@ -3,26 +3,33 @@
 //! The picture is blurred into a pyramid. Peaks of the differences between its levels become keypoints, each with one
 //! or more orientations and a descriptor for each. Peaks are ranked by contrast before any is described, so a reduced
 //! set costs only its own descriptors.
+//!
+//! [`detect`] takes any picture. [`extract`] and [`keypoints`] take a fingerprint, and search its enhanced picture.
 
 mod blur;
 mod descriptor;
 mod orientation;
 mod patch;
 mod peaks;
+mod print;
 mod pyramid;
 
-use ridgetree_template::Keypoint;
+use ridgetree_extract::ExtractError;
+use ridgetree_template::{Keypoint, KeypointRecipe};
 
+pub use crate::print::{extract, keypoints, picture};
 use crate::{descriptor::Describer, patch::Patch};
 
 /// The most pixels searched, which take about 500 MB once doubled. A rolled print has 600,000.
 pub const MAX_PIXELS: usize = 4 << 20;
 
 /// Why keypoints cannot be found.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum SiftError {
-    #[error("the print covers {width} x {height} pixels, over SIFT's limit of {MAX_PIXELS} in all")]
+    #[error(transparent)]
+    Extract(#[from] ExtractError),
+    #[error("the image is {width} x {height} pixels at 500 dpi, over SIFT's limit of {MAX_PIXELS} in all")]
     TooLarge { width: usize, height: usize },
     #[error("{width} x {height} pixels were stated but {found} were given")]
     WrongLength { width: usize, height: usize, found: usize },
@@ -48,11 +55,18 @@ pub struct Limits {
     pub max_scale: f32,
     /// The most keypoints kept: those of the highest contrast.
     pub max_count: usize,
+    /// The side of a descriptor's cell, in scales, within [`KeypointRecipe::CELL_SIDES`].
+    pub cell_side: u8,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { doubled: true, max_scale: f32::INFINITY, max_count: usize::MAX }
+        Self {
+            doubled: true,
+            max_scale: f32::INFINITY,
+            max_count: usize::MAX,
+            cell_side: KeypointRecipe::LOWES_CELL_SIDE,
+        }
     }
 }
 
@@ -74,7 +88,8 @@ pub fn detect(picture: Picture, limits: Limits, keep: impl Fn([f32; 2]) -> bool)
         peaks.sort_by(|a, b| b.1.contrast.total_cmp(&a.1.contrast));
     }
 
-    let (mut patch, mut describer, mut keypoints) = (Patch::default(), Describer::default(), Vec::new());
+    let cell_side = limits.cell_side.clamp(*KeypointRecipe::CELL_SIDES.start(), *KeypointRecipe::CELL_SIDES.end());
+    let (mut patch, mut describer, mut keypoints) = (Patch::default(), Describer::new(cell_side.into()), Vec::new());
     for (octave, peak) in peaks {
         if ranked && keypoints.len() >= limits.max_count {
             break;

@@ -41,7 +41,7 @@ fn histogram(octave: &Octave, peak: &Peak, patch: &mut Patch) -> [f32; BINS] {
     // A power of two, so that a mask stands in for the bounds check.
     let mut copies = [[0.0; BINS.next_power_of_two()]; COPIES];
     with_simd!(simd => {
-        patch.gather(simd, octave, peak, radius, #[inline(always)] |_| [-radius, radius]);
+        patch.gather(simd, octave, peak, radius, 1, #[inline(always)] |_| [-radius, radius]);
         let [xs, ys, slopes_x, slopes_y] = patch.lists();
         for (((x, y), dx), dy) in xs.iter().zip(ys).zip(slopes_x).zip(slopes_y) {
             let (mut bins, mut weights) = ([0; LANES], [0.0; LANES]);

@@ -18,7 +18,8 @@ pub struct Patch {
 }
 
 impl Patch {
-    /// Collects the rows within `radius` of the peak. `span` takes a row's offset and gives the offsets wanted in it.
+    /// Collects every `row_step`th row within `radius` of the peak. `span` takes a row's offset and gives the offsets
+    /// wanted in it.
     #[inline(always)]
     pub fn gather<S: Simd>(
         &mut self,
@@ -26,6 +27,7 @@ impl Patch {
         octave: &Octave,
         peak: &Peak,
         radius: f32,
+        row_step: usize,
         span: impl Fn(f32) -> [f32; 2],
     ) {
         let room = (2.0 * radius + 2.0).powi(2) as usize + LANES;
@@ -36,7 +38,7 @@ impl Patch {
         let (pixels, stride, [centre_x, centre_y]) = (octave.level(peak.level), octave.stride, peak.position);
         let ramp = f32x16::load_array(simd, lanes(|lane| lane as f32));
         let mut count = 0;
-        for y in inner_pixels(centre_y, [-radius, radius], octave.height) {
+        for y in inner_pixels(centre_y, [-radius, radius], octave.height).step_by(row_step) {
             let offset_y = y as f32 - centre_y;
             let [left, right] = span(offset_y);
             let columns = inner_pixels(centre_x, [math::max(left, -radius), math::min(right, radius)], octave.width);

@@ -1,6 +1,6 @@
 //! SIFT keypoints and their section of a template, laid out in `docs/methods.md`.
 
-use std::{f32::consts::TAU, fmt};
+use std::{f32::consts::TAU, fmt, ops::RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +8,7 @@ use crate::{DecodeError, Section, Template};
 
 const TAG: [u8; 4] = *b"SIFT";
 const VERSION: u8 = 1;
-const RECIPE_BYTES: usize = 8;
+const RECIPE_BYTES: usize = 9;
 
 /// Steps of each stored number in one of its units.
 const POSITION_STEPS: f32 = 4.0;
@@ -97,8 +97,8 @@ impl fmt::Debug for Keypoint {
 pub enum KeypointSource {
     /// The grey image with its brightness and contrast evened out.
     Grey = 1,
-    /// The Gabor filters' output.
-    Filtered = 2,
+    /// The Gabor filters' output, made steep, with some of the grey image.
+    Blended = 2,
     /// The filters' output cut to black ridges on white.
     Binary = 3,
 }
@@ -117,18 +117,34 @@ pub struct KeypointRecipe {
     pub max_count: Option<u16>,
     /// Keypoints within this many pixels of the foreground's edge are dropped.
     pub border: u16,
+    /// The side of each of a descriptor's 4 x 4 cells, in scales.
+    pub cell_side: u8,
 }
 
 impl Default for KeypointRecipe {
+    /// Lowe's descriptor spans three ridges, which look alike in any finger. This one spans about eight.
     fn default() -> Self {
-        Self::published()
+        Self { cell_side: 10, ..Self::published() }
     }
 }
 
 impl KeypointRecipe {
+    /// The usual [`KeypointRecipe::cell_side`].
+    pub const LOWES_CELL_SIDE: u8 = 3;
+
+    /// Under this range a cell has too few pixels, and over it a descriptor covers most of a print.
+    pub const CELL_SIDES: RangeInclusive<u8> = 2..=16;
+
     /// The reduced SIFT of Shuai, Zhang and Hao (2008).
     pub fn published() -> Self {
-        Self { source: KeypointSource::Binary, doubled: true, max_scale: Some(3.0), max_count: Some(200), border: 12 }
+        Self {
+            source: KeypointSource::Blended,
+            doubled: true,
+            max_scale: Some(3.0),
+            max_count: Some(200),
+            border: 12,
+            cell_side: Self::LOWES_CELL_SIDE,
+        }
     }
 
     /// The same without the limits on scale and number.
@@ -150,18 +166,19 @@ impl KeypointRecipe {
         let max_scale = self.max_scale.map_or(0, |scale| steps(scale, SCALE_STEPS));
         let [[s0, s1], [c0, c1], [b0, b1]] =
             [max_scale, self.max_count.unwrap_or(0), self.border].map(u16::to_le_bytes);
-        [self.source as u8, u8::from(self.doubled), s0, s1, c0, c1, b0, b1]
+        [self.source as u8, u8::from(self.doubled), s0, s1, c0, c1, b0, b1, self.cell_side]
     }
 
-    fn from_bytes([source, doubled, s0, s1, c0, c1, b0, b1]: [u8; RECIPE_BYTES]) -> Option<Self> {
+    fn from_bytes([source, doubled, s0, s1, c0, c1, b0, b1, cell_side]: [u8; RECIPE_BYTES]) -> Option<Self> {
         let limit = |bytes| Some(u16::from_le_bytes(bytes)).filter(|&limit| limit > 0);
-        let sources = [KeypointSource::Grey, KeypointSource::Filtered, KeypointSource::Binary];
+        let sources = [KeypointSource::Grey, KeypointSource::Blended, KeypointSource::Binary];
         Some(Self {
             source: sources.into_iter().find(|&known| known as u8 == source)?,
             doubled: (doubled <= 1).then_some(doubled == 1)?,
             max_scale: limit([s0, s1]).map(|steps| f32::from(steps) / SCALE_STEPS),
             max_count: limit([c0, c1]),
             border: u16::from_le_bytes([b0, b1]),
+            cell_side,
         })
     }
 }
@@ -224,6 +241,7 @@ mod tests {
             max_scale: Some(3.0),
             max_count: Some(200),
             border: 12,
+            cell_side: 4,
         };
         let keypoints =
             Keypoints { recipe, points: vec![Keypoint::new([100.25, 7.0], 1.5, -TAU / 4.0, 0.2, [9; 128])] };
@@ -236,7 +254,7 @@ mod tests {
     #[test]
     fn the_layout_is_pinned_and_round_trips() {
         let (template, keypoints) = sample();
-        let expected = [&[3, 1, 192, 0, 200, 0, 12, 0][..], &[145, 1, 28, 0, 96, 0, 0, 192, 0x33, 0x33], &[9; 128]];
+        let expected = [&[3, 1, 192, 0, 200, 0, 12, 0, 4][..], &[145, 1, 28, 0, 96, 0, 0, 192, 0x33, 0x33], &[9; 128]];
         assert_eq!(template.sections()[0].bytes, expected.concat());
         assert_eq!(Template::from_bytes(&template.to_bytes()).unwrap().keypoints(), Ok(Some(keypoints)));
     }
