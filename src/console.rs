@@ -12,7 +12,10 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use ridgetree::Finger;
 use serde::Serialize;
 
-use crate::table::{Table, printable};
+use crate::{
+    status::Status,
+    table::{Table, printable},
+};
 
 /// More threads than any machine has cores would only use up memory.
 const MAX_THREADS: i64 = 1024;
@@ -47,6 +50,16 @@ impl Console {
             None => {}
         }
         Ok(())
+    }
+
+    /// Ends a command that has one result: a line of JSON, or a sentence.
+    pub fn done(&self, json: impl Serialize, sentence: impl Display) -> Result<Status> {
+        if self.json {
+            print_json(&[json])?
+        } else {
+            print_text(&format!("{}\n", printable(&sentence.to_string())))?
+        }
+        Ok(Status::Success)
     }
 
     pub fn print(&self, table: &mut Table, lines: &[impl Line]) -> Result<()> {
@@ -87,6 +100,12 @@ pub fn progress(unit: &str, count: impl FnOnce() -> Option<usize>) -> ProgressBa
         }
         _ => ProgressBar::hidden(),
     }
+}
+
+/// A bar for a library call that tells how much it has done, and of how much.
+pub fn follow(unit: &str) -> impl FnMut(u64, u64) {
+    let mut bar = None;
+    move |done, total| bar.get_or_insert_with(|| progress(unit, || usize::try_from(total).ok())).set_position(done)
 }
 
 /// `3 prints`, `1 print`.

@@ -6,14 +6,14 @@ use std::{
 
 use anyhow::{Context, Result};
 use clap::ArgGroup;
-use ridgetree::{EnrollOptions, Enrolled, Enroller, Extractor, Gallery, Print};
+use ridgetree::{EnrollOptions, Enrolled, Enroller, Extractor, Gallery, Print, SearchOptions};
 use serde::Serialize;
 
 use crate::{
     batch::{self, Pace},
     console::{Console, Line, counted, finger_name, note, progress},
     inputs::{Input, Inputs},
-    reading::{ReadOptions, Reading},
+    reading::{ReadOptions, Reading, parse_rate},
     status::Status,
     table::{
         Column::{Number, Text},
@@ -51,6 +51,19 @@ pub struct Enroll {
     #[arg(long, value_name = "Q", default_value_t = EnrollOptions::default().min_quality)]
     #[arg(value_parser = clap::value_parser!(u8).range(0..=100))]
     min_quality: u8,
+
+    /// Refuse a finger that another subject has
+    #[arg(long)]
+    unique: bool,
+
+    /// With --unique, the share of new fingers that may be refused by mistake
+    #[arg(long, value_name = "P", default_value_t = SearchOptions::default().fpir, value_parser = parse_rate)]
+    #[arg(requires = "unique")]
+    fpir: f64,
+
+    /// Store the images too, now and in later enrolments, so that `reextract` can make new templates
+    #[arg(long)]
+    keep_images: bool,
 
     #[command(flatten)]
     read: ReadOptions,
@@ -100,8 +113,12 @@ impl Enroll {
         let inputs = Inputs { paths: &self.paths, manifest: self.manifest.as_deref(), own_folder: &self.gallery };
         let files = inputs.files()?;
         let gallery = Gallery::open_or_create(&self.gallery)?;
+        if self.keep_images {
+            gallery.keep_images(true)?;
+        }
         let extractor = gallery.extractor()?;
-        let mut enroller = gallery.enroller(EnrollOptions { min_quality: self.min_quality });
+        let unique = self.unique.then(|| SearchOptions { fpir: self.fpir, ..SearchOptions::default() });
+        let mut enroller = gallery.enroller(EnrollOptions { min_quality: self.min_quality, unique });
 
         let columns =
             &[Text("PATH"), Text("SUBJECT"), Text("FINGER"), Number("QUALITY"), Number("PRINT"), Text("OUTCOME")];

@@ -1,13 +1,21 @@
 //! The commands. Each has its arguments and a `run` that gives its exit status.
 
+mod backup;
+mod check;
 mod compare;
+mod dedup;
 mod demo;
 mod enroll;
+mod export;
 mod extract;
 mod identify;
+mod import;
 mod info;
 mod list;
+mod merge;
+mod reextract;
 mod remove;
+mod rename;
 mod verify;
 
 use anyhow::Result;
@@ -25,6 +33,14 @@ pub enum Command {
     List(list::List),
     Info(info::Info),
     Remove(remove::Remove),
+    Rename(rename::Rename),
+    Merge(merge::Merge),
+    Dedup(dedup::Dedup),
+    Check(check::Check),
+    Backup(backup::Backup),
+    Export(export::Export),
+    Import(import::Import),
+    Reextract(reextract::Reextract),
 }
 
 impl Command {
@@ -39,6 +55,14 @@ impl Command {
             Self::List(command) => command.run(console),
             Self::Info(command) => command.run(console),
             Self::Remove(command) => command.run(console),
+            Self::Rename(command) => command.run(console),
+            Self::Merge(command) => command.run(console),
+            Self::Dedup(command) => command.run(console),
+            Self::Check(command) => command.run(console),
+            Self::Backup(command) => command.run(console),
+            Self::Export(command) => command.run(console),
+            Self::Import(command) => command.run(console),
+            Self::Reextract(command) => command.run(console),
         }
     }
 }

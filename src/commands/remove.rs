@@ -20,7 +20,7 @@ pub struct Remove {
     gallery: PathBuf,
 
     /// The subjects to remove, with all their prints
-    #[arg(value_name = "SUBJECT", required_unless_present_any = ["prints", "purge"])]
+    #[arg(value_name = "SUBJECT", required_unless_present_any = ["prints", "now"])]
     subjects: Vec<String>,
 
     /// Remove one print, by the id that `list --prints` shows
@@ -29,7 +29,7 @@ pub struct Remove {
 
     /// Rewrite the index without removed prints now, and not with the first change a day later
     #[arg(long)]
-    purge: bool,
+    now: bool,
 }
 
 #[derive(Serialize)]
@@ -63,7 +63,7 @@ impl Remove {
         if !wiped {
             note("another process is still reading, so the gallery's log holds the removed data until the next change");
         }
-        if self.purge {
+        if self.now {
             gallery.purge().context("the index could not be rewritten")?;
         }
         Ok(if reports.iter().any(|report| report.error.is_some()) { Status::Error } else { Status::Success })

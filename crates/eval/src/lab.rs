@@ -123,7 +123,7 @@ impl<'a> Lab<'a> {
 }
 
 pub fn any_quality() -> EnrollOptions {
-    EnrollOptions { min_quality: 0 }
+    EnrollOptions { min_quality: 0, unique: None }
 }
 
 /// Does some work, and gives the processor time that this thread spent on it.

@@ -2,20 +2,22 @@
 
 use std::time::SystemTime;
 
-use ridgetree_store::{Name, NewPrint, Owner, Transaction};
+use ridgetree_store::{Name, NewPrint, Owner, Snapshot, Transaction};
 
-use crate::{Error, Gallery, Print, Result, indexes::Follower};
+use crate::{Error, Gallery, Print, Result, SearchOptions, images::keeps_images, indexes::Follower, unique::Suspects};
 
 /// The settings of an enrolment.
 #[derive(Debug, Clone, PartialEq)]
 pub struct EnrollOptions {
     /// Prints of a lower quality are refused. The default is 10.
     pub min_quality: u8,
+    /// Refuses a finger that a search with these options finds under another subject. The default is not to look.
+    pub unique: Option<SearchOptions>,
 }
 
 impl Default for EnrollOptions {
     fn default() -> Self {
-        Self { min_quality: 10 }
+        Self { min_quality: 10, unique: None }
     }
 }
 
@@ -81,9 +83,17 @@ impl Enroller<'_> {
         batch: impl IntoIterator<Item = (&'p str, &'p Print)>,
     ) -> Result<Vec<Result<Enrolled>>> {
         let batch: Vec<_> = batch.into_iter().collect();
+        let mut suspects =
+            self.options.unique.as_ref().map(|options| Suspects::find(self.gallery, &batch, options)).transpose()?;
         let (mut transaction, mut outcomes) = (self.gallery.store.write()?, Vec::with_capacity(batch.len()));
-        for (subject, print) in batch {
-            match self.add(&mut *transaction, subject, print) {
+        suspects.iter_mut().try_for_each(|suspects| suspects.catch_up(&*transaction))?;
+        let keep_images = keeps_images(&*transaction)?;
+        for &(subject, print) in &batch {
+            let duplicate = |snapshot: &dyn Snapshot, owner| match &suspects {
+                Some(suspects) => suspects.duplicate(snapshot, owner, &outcomes),
+                None => Ok(None),
+            };
+            match self.add(&mut *transaction, subject, print, keep_images, duplicate) {
                 Err(error @ Error::Store(_)) => return Err(error),
                 outcome => outcomes.push(outcome),
             }
@@ -99,7 +109,14 @@ impl Enroller<'_> {
         self.follower.finish()
     }
 
-    fn add(&self, transaction: &mut dyn Transaction, subject: &str, print: &Print) -> Result<Enrolled> {
+    fn add(
+        &self,
+        transaction: &mut dyn Transaction,
+        subject: &str,
+        print: &Print,
+        keep_images: bool,
+        duplicate: impl Fn(&dyn Snapshot, Option<u64>) -> Result<Option<Enrolled>>,
+    ) -> Result<Enrolled> {
         let name = Name::new(subject)?;
         let existing = transaction.subject_id(&name)?;
         let held = existing.map(|subject| transaction.prints_of(subject)).transpose()?.unwrap_or_default();
@@ -112,11 +129,12 @@ impl Enroller<'_> {
         if held.len() >= Gallery::MAX_PRINTS_A_SUBJECT {
             return Err(Error::TooManyPrints(name.into()));
         }
-        let Print { template, finger, source } = print;
-        let new = NewPrint { template, finger: *finger, enrolled_at: now(), source: *source, image: None };
-        Ok(Enrolled::Added {
-            print_id: transaction.add_print(existing.map_or(Owner::New(&name), Owner::Existing), &new)?.id,
-        })
+        if let Some(refusal) = duplicate(transaction, existing)? {
+            return Ok(refusal);
+        }
+        let new = NewPrint { image: print.image.as_deref().filter(|_| keep_images), ..print.to_new() };
+        let added = transaction.add_print(existing.map_or(Owner::New(&name), Owner::Existing), &new)?;
+        Ok(Enrolled::Added { print_id: added.id })
     }
 }
 

@@ -56,6 +56,10 @@ pub enum Error {
     TooManyPrints(String),
     #[error("a query holds from 1 to {max} prints, not {0}", max = SearchOptions::MAX_PROBES)]
     QuerySize(usize),
+    #[error("{0:?} exists already")]
+    Exists(PathBuf),
+    #[error("line {line}: {cause}")]
+    BadExport { line: u64, cause: String },
     #[error("{name} must be {range}")]
     Option { name: &'static str, range: &'static str },
 }

@@ -7,7 +7,7 @@ use std::{
 use ridgetree_store::{SqliteStore, Store};
 use serde::Serialize;
 
-use crate::{Error, Extractor, Result, error::At, exhaustive::PreparedCache, indexes::Indexes};
+use crate::{Error, Extractor, Result, error::At, exhaustive::PreparedCache, images::keeps_images, indexes::Indexes};
 
 const STORE_FILE: &str = "store.db";
 const INDEX_FOLDER: &str = "index";
@@ -36,6 +36,8 @@ pub struct Info {
     pub calibration: u32,
     /// The version of the extractor.
     pub extractor: u16,
+    /// Whether images are stored beside their templates.
+    pub keeps_images: bool,
     /// The size of the store's file.
     pub store_bytes: u64,
     /// The indexes, the default one first.
@@ -103,12 +105,13 @@ impl Gallery {
 
     /// The extractor for images that are to be enrolled in this gallery or searched for in it.
     pub fn extractor(&self) -> Result<Extractor> {
-        Ok(Extractor::default())
+        Ok(Extractor { keep_images: keeps_images(&*self.store.read()?)? })
     }
 
     /// Counts, versions and sizes.
     pub fn info(&self) -> Result<Info> {
-        let (state, store_file) = (self.store.read()?.state(), self.path.join(STORE_FILE));
+        let snapshot = self.store.read()?;
+        let state = snapshot.state();
         Ok(Info {
             subjects: state.subjects,
             prints: state.prints,
@@ -116,7 +119,8 @@ impl Gallery {
             format: SqliteStore::FORMAT,
             calibration: ridgetree_matcher::CALIBRATION_VERSION,
             extractor: ridgetree_extract::VERSION,
-            store_bytes: fs::metadata(&store_file).at(&store_file)?.len(),
+            keeps_images: keeps_images(&*snapshot)?,
+            store_bytes: snapshot.byte_len()?,
             indexes: self.indexes.all()?.iter().map(|index| index.info()).collect::<Result<_>>()?,
         })
     }

@@ -11,26 +11,35 @@
 //! A gallery may be shared by threads and by processes. Each call sees whatever was acknowledged before it began.
 
 mod cascade;
+mod check;
 mod decision;
+mod dedup;
 mod enroll;
 mod error;
 mod exhaustive;
 mod fusion;
 mod gallery;
 mod identify;
+mod images;
 mod indexes;
+mod portable;
 mod print;
 mod query;
 mod reading;
 mod searchable;
 mod subjects;
+mod unique;
 mod verify;
 
+pub use check::Checked;
 pub use decision::Outcome;
+pub use dedup::{Band, DedupOptions, DuplicatePair, Duplicates};
 pub use enroll::{EnrollOptions, Enrolled, Enroller};
 pub use error::{Error, Result};
 pub use gallery::{Gallery, IndexInfo, Info};
 pub use identify::{Candidate, Identification, Method, SearchOptions};
+pub use images::Reextracted;
+pub use portable::{Archive, Transferred};
 pub use print::{Extractor, Print};
 pub use reading::{ReadOptions, read};
 pub use ridgetree_extract::{ExtractError, extract};

@@ -1,9 +1,9 @@
 use std::fmt;
 
-use ridgetree_store::SourceHash;
+use ridgetree_store::{NewPrint, PrintRecord, Snapshot, SourceHash};
 use ridgetree_template::{Finger, Image, Template};
 
-use crate::{Error, Result};
+use crate::{Error, FormatError, Result, enroll::now, query::template_of};
 
 /// One impression of one finger, ready to enrol or to search for.
 #[derive(Clone)]
@@ -11,6 +11,10 @@ pub struct Print {
     pub(crate) template: Template,
     pub(crate) finger: Finger,
     pub(crate) source: SourceHash,
+    /// A PNG file, for a gallery that keeps images.
+    pub(crate) image: Option<Vec<u8>>,
+    /// When it was first enrolled, if it comes from a gallery.
+    pub(crate) enrolled_at: Option<u64>,
 }
 
 impl Print {
@@ -24,7 +28,26 @@ impl Print {
         if template.minutiae().is_empty() && template.ridges().is_none() {
             return Err(Error::EmptyTemplate);
         }
-        Ok(Self { source: hash(&[&template.to_bytes()]), template, finger: Finger::UNKNOWN })
+        let source = hash(&[&template.to_bytes()]);
+        Ok(Self { template, finger: Finger::UNKNOWN, source, image: None, enrolled_at: None })
+    }
+
+    /// An enrolled print, without its image.
+    pub(crate) fn stored(snapshot: &dyn Snapshot, record: &PrintRecord) -> Result<Self> {
+        let &PrintRecord { finger, source, enrolled_at, .. } = record;
+        Ok(Self {
+            template: template_of(snapshot, record)?,
+            finger,
+            source,
+            image: None,
+            enrolled_at: Some(enrolled_at),
+        })
+    }
+
+    pub(crate) fn to_new(&self) -> NewPrint<'_> {
+        let Self { template, finger, source, image, enrolled_at } = self;
+        let enrolled_at = enrolled_at.unwrap_or_else(now);
+        NewPrint { template, finger: *finger, enrolled_at, source: *source, image: image.as_deref() }
     }
 
     /// Says which finger it is. Prints of two different known positions are never compared.
@@ -58,8 +81,9 @@ impl fmt::Debug for Print {
 /// Turns images into prints. [`Gallery::extractor`](crate::Gallery::extractor) gives one that adds whatever that
 /// gallery has opted into.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub struct Extractor {}
+pub struct Extractor {
+    pub(crate) keep_images: bool,
+}
 
 impl Extractor {
     /// Extracts the print from an image.
@@ -67,11 +91,14 @@ impl Extractor {
         let template = ridgetree_extract::extract(image)?;
         let [across, down] = image.dpi();
         let shape = [image.width() as u32, across.round() as u32, down.round() as u32].map(u32::to_le_bytes);
-        Ok(Print { template, finger: Finger::UNKNOWN, source: hash(&[shape.as_flattened(), image.pixels()]) })
+        let source = hash(&[shape.as_flattened(), image.pixels()]);
+        let encode = || ridgetree_formats::encode_png(image.pixels(), [image.width(), image.height()], image.dpi());
+        let image = self.keep_images.then(encode).transpose().map_err(FormatError::from)?;
+        Ok(Print { template, finger: Finger::UNKNOWN, source, image, enrolled_at: None })
     }
 }
 
-fn hash(parts: &[&[u8]]) -> SourceHash {
+pub(crate) fn hash(parts: &[&[u8]]) -> SourceHash {
     let (mut hasher, mut hash) = (blake3::Hasher::new(), SourceHash::default());
     for part in parts {
         hasher.update(part);

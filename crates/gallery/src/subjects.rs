@@ -5,7 +5,7 @@ use std::iter;
 use ridgetree_store::{Name, PrintRecord, Snapshot, Transaction};
 use ridgetree_template::Template;
 
-use crate::{Error, Gallery, Result};
+use crate::{Error, Gallery, Result, error::damaged_store, query::template_of};
 
 /// Subjects that a listing reads from one snapshot.
 const PAGE_SUBJECTS: usize = 1024;
@@ -42,10 +42,16 @@ fn subject(snapshot: &dyn Snapshot, id: u64) -> Result<Subject> {
 impl Gallery {
     /// Every subject, in order of enrolment. It reads a few at a time, and ends after an error.
     pub fn subjects(&self) -> impl Iterator<Item = Result<Subject>> {
-        let mut after = Some(0);
-        let page = |after| -> Result<Vec<Subject>> {
+        let (mut after, start) = (Some(0), self.store.read().map(|snapshot| snapshot.state()).ok());
+        let mut listed = 0;
+        let mut page = move |after| -> Result<Vec<Subject>> {
             let snapshot = self.store.read()?;
-            snapshot.subject_ids(after, PAGE_SUBJECTS)?.into_iter().map(|id| subject(&*snapshot, id)).collect()
+            let ids = snapshot.subject_ids(after, PAGE_SUBJECTS)?;
+            listed += ids.len() as u64;
+            if ids.is_empty() && start.is_some_and(|start| start == snapshot.state() && start.subjects != listed) {
+                return Err(damaged_store("some subjects are missing"));
+            }
+            ids.into_iter().map(|id| subject(&*snapshot, id)).collect()
         };
         let pages = iter::from_fn(move || match page(after.take()?) {
             Ok(subjects) => {
@@ -66,7 +72,7 @@ impl Gallery {
     /// The template of an enrolled print.
     pub fn template(&self, print_id: u64) -> Result<Template> {
         let snapshot = self.store.read()?;
-        crate::query::template_of(&*snapshot, &snapshot.print(print_id)?.ok_or(Error::NoPrint(print_id))?)
+        template_of(&*snapshot, &snapshot.print(print_id)?.ok_or(Error::NoPrint(print_id))?)
     }
 
     /// Removes a subject and all their prints.
@@ -104,7 +110,8 @@ impl Gallery {
         self.commit_and_wipe(transaction).map(drop)
     }
 
-    /// Drops removed prints from the indexes now. Otherwise the first change that comes a day later does it.
+    /// Drops removed prints from the indexes now, and shrinks the store if half of its prints were removed. Otherwise
+    /// the first change that comes a day after a removal does it.
     pub fn purge(&self) -> Result<()> {
         self.indexes.purge()
     }
@@ -116,7 +123,7 @@ impl Gallery {
         Ok(Removed { prints: prints.len(), wiped: self.commit_and_wipe(transaction)? })
     }
 
-    fn commit_and_wipe(&self, transaction: Box<dyn Transaction + '_>) -> Result<bool> {
+    pub(crate) fn commit_and_wipe(&self, transaction: Box<dyn Transaction + '_>) -> Result<bool> {
         transaction.commit()?;
         self.prepared.clear();
         // The change stands from here on, and what fails now is done again after the next one.

@@ -12,11 +12,11 @@ mod name;
 mod records;
 mod sqlite;
 
-use std::ops::Range;
+use std::{ops::Range, path::Path};
 
 pub use error::{Error, Result};
 pub use name::{BadName, Name};
-pub use records::{Link, NewPrint, Owner, PrintRecord, Removal, SourceHash, State};
+pub use records::{NewPrint, Owner, PrintRecord, Removal, SourceHash, State};
 use ridgetree_template::Template;
 pub use sqlite::SqliteStore;
 
@@ -32,8 +32,11 @@ pub trait Store: Send + Sync {
     /// commit then finishes the work.
     fn wipe(&self) -> Result<bool>;
 
-    /// Gives the space of what was removed back to the system.
+    /// Gives the space of removed prints back to the system, once there are as many of them as of the others.
     fn compact(&self) -> Result<()>;
+
+    /// Writes a snapshot as a file that [`SqliteStore::open`] takes. Gives `false` if the name is taken.
+    fn backup(&self, path: &Path) -> Result<bool>;
 }
 
 /// A store at one moment. Keep it briefly: what it can see cannot be wiped.
@@ -80,8 +83,11 @@ pub trait Snapshot {
     /// The removed prints in a range of ids, in order.
     fn removed(&self, ids: Range<u64>) -> Result<Vec<u64>>;
 
-    /// The links of a scope, in order of their prints.
-    fn links(&self, scope: u64) -> Result<Vec<Link>>;
+    /// The pairs of numbers that were put in a list, in order and each once.
+    fn pairs(&self, list: u64) -> Result<Vec<[u64; 2]>>;
+
+    /// The space that the store takes, without its logs.
+    fn byte_len(&self) -> Result<u64>;
 
     /// Faults in how the data is laid out, which reading every record might not show.
     fn structural_faults(&self) -> Result<Vec<String>>;
@@ -104,11 +110,8 @@ pub trait Transaction: Snapshot {
     /// Sets a setting, or removes it.
     fn set(&mut self, key: &str, value: Option<&str>) -> Result<()>;
 
-    /// Records a link. One that is dismissed stays so.
-    fn link(&mut self, scope: u64, link: &Link) -> Result<()>;
-
-    /// Forgets the links of a scope, except the dismissed ones if `keep_dismissed`.
-    fn unlink(&mut self, scope: u64, keep_dismissed: bool) -> Result<()>;
+    /// Puts a pair in a list. All three numbers are under 2^63.
+    fn add_pair(&mut self, list: u64, pair: [u64; 2]) -> Result<()>;
 
     /// Returns once the changes would survive a power cut.
     fn commit(self: Box<Self>) -> Result<State>;

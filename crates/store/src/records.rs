@@ -64,12 +64,3 @@ pub struct Removal {
     /// When, in seconds since 1970.
     pub removed_at: u64,
 }
-
-/// Two prints that look like one finger. The link's scope says which store the second is in.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Link {
-    /// Their ids.
-    pub prints: [u64; 2],
-    /// A person has said that they are of different subjects.
-    pub dismissed: bool,
-}

@@ -24,10 +24,12 @@ use std::{
 };
 
 use files::Folder;
+pub(crate) use filing::RUN_CHANGES;
 pub(crate) use follower::Follower;
 use merging::Pace;
-use ridgetree_index::Scheme;
+use ridgetree_index::{Entries, Scheme, Segment, SegmentBuilder};
 use ridgetree_store::Store;
+use ridgetree_template::Template;
 use view::View;
 
 use crate::{Error, IndexInfo, Result, cascade::Tree, enroll::now};
@@ -42,8 +44,19 @@ const PURGED_SETTING: &str = "purged";
 const PURGE_AFTER_SECONDS: u64 = 24 * 60 * 60;
 
 /// The scheme of a further index, from its name and stored parameters.
-fn scheme(name: &str, _parameters: &str) -> Result<Box<dyn Scheme>> {
+pub(crate) fn scheme(name: &str, _parameters: &str) -> Result<Box<dyn Scheme>> {
     Err(Error::UnknownIndex(name.to_owned()))
+}
+
+/// A segment of the default scheme, in memory, of templates whose ids ascend.
+pub(crate) fn segment_of<'a>(templates: impl Iterator<Item = (u64, &'a Template)>) -> Segment {
+    let (mut builder, mut entries) = (SegmentBuilder::new(&Tree), Entries::default());
+    for (id, template) in templates {
+        entries.clear();
+        Tree.file(template, &mut entries);
+        builder.add(id, &entries);
+    }
+    builder.build()
 }
 
 /// All the indexes of a gallery.
@@ -114,7 +127,7 @@ impl Indexes {
         let mut transaction = self.store.write()?;
         transaction.set(PURGED_SETTING, Some(&through.to_string()))?;
         transaction.commit()?;
-        Ok(())
+        Ok(self.store.compact()?)
     }
 }
 

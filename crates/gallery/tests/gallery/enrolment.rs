@@ -1,5 +1,3 @@
-use std::fs;
-
 use ridgetree::{Enrolled, Error, Template};
 
 use crate::*;
@@ -55,4 +53,48 @@ fn a_gallery_is_made_only_in_a_folder_of_its_own() {
     assert!(matches!(Gallery::open(folder.path()), Err(Error::NoGallery(_))));
     fs::write(folder.path().join("1.png"), "").unwrap();
     assert!(matches!(Gallery::open_or_create(folder.path()), Err(Error::Occupied(_))));
+}
+
+#[cfg(unix)]
+#[test]
+fn only_the_owner_can_read_the_files() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("people");
+    let gallery = Gallery::open_or_create(&path).unwrap();
+    enroll(&gallery, 0..20);
+    gallery.export(path.join("export"), |_, _| {}).unwrap();
+    gallery.backup(path.join("backup")).unwrap();
+    for file in files(&path).into_iter().chain([path.join("index"), path.clone()]) {
+        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o077, 0, "{file:?}");
+    }
+}
+
+#[test]
+fn handles_that_make_and_fill_one_gallery_at_once_lose_nothing() {
+    let folder = TempDir::new().unwrap();
+    std::thread::scope(|scope| {
+        for share in 0..4 {
+            let path = folder.path();
+            scope.spawn(move || {
+                let gallery = Gallery::open_or_create(path).unwrap();
+                for first in (share * 40..(share + 1) * 40).step_by(4) {
+                    enroll(&gallery, first..first + 4);
+                    assert_eq!(who(&gallery, print(first, 0)), Some(name(first)));
+                }
+            });
+        }
+    });
+    let checked = Gallery::open(folder.path()).unwrap().check().unwrap();
+    assert_eq!((checked.prints, checked.faults, checked.rebuilt_segments), (160, vec![], 0));
+}
+
+#[test]
+fn a_subject_cannot_pass_the_limit_of_prints() {
+    let (_folder, gallery) = gallery_of(1);
+    let prints: Vec<_> = (0..=Gallery::MAX_PRINTS_A_SUBJECT).map(|n| print(n / 3, n % 3)).collect();
+    let options = EnrollOptions { min_quality: 0, unique: None };
+    let outcomes = gallery.enroller(options).enroll(prints.iter().map(|print| ("many", print))).unwrap();
+    assert!(matches!(outcomes[..], [.., Ok(Enrolled::Added { .. }), Err(Error::TooManyPrints(_))]));
+    assert!(matches!(gallery.merge(&name(0), "many"), Err(Error::TooManyPrints(_))));
 }

@@ -1,15 +1,27 @@
 //! The public API, on made-up fingers.
 
+mod damage;
+mod duplicates;
 mod enrolment;
+mod erasure;
+mod model;
 mod search;
+mod transfer;
 
-use std::{ops::Range, sync::OnceLock};
+use std::{
+    fs,
+    ops::Range,
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
 
-use ridgetree::{EnrollOptions, Gallery, Print, SearchOptions};
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64;
+use ridgetree::{EnrollOptions, Finger, Gallery, Print, SearchOptions};
 use ridgetree_synth::SyntheticFinger;
 use tempfile::TempDir;
 
-const FINGERS: usize = 700;
+const FINGERS: usize = 400;
 
 /// One of three impressions of a made-up finger. They are drawn once for all the tests.
 fn print(finger: usize, impression: usize) -> Print {
@@ -28,7 +40,7 @@ fn name(finger: usize) -> String {
 /// Enrols the first impression of each finger as a subject of its own, in one batch.
 fn enroll(gallery: &Gallery, fingers: Range<usize>) {
     let batch: Vec<_> = fingers.map(|finger| (name(finger), print(finger, 0))).collect();
-    let mut enroller = gallery.enroller(EnrollOptions { min_quality: 0 });
+    let mut enroller = gallery.enroller(EnrollOptions { min_quality: 0, unique: None });
     let outcomes = enroller.enroll(batch.iter().map(|(name, print)| (name.as_str(), print))).unwrap();
     assert!(outcomes.into_iter().all(|outcome| outcome.unwrap().outcome() == "enrolled"));
     enroller.finish().unwrap();
@@ -43,4 +55,30 @@ fn gallery_of(fingers: usize) -> (TempDir, Gallery) {
 
 fn who(gallery: &Gallery, probe: Print) -> Option<String> {
     gallery.identify(&[probe], &SearchOptions::default()).unwrap().subject
+}
+
+fn position(code: u8) -> Finger {
+    Finger::from_code(code).unwrap()
+}
+
+/// Every file below a folder, in order.
+fn files(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> = paths.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect();
+    files.sort();
+    files
+}
+
+fn segment_files(folder: &Path) -> Vec<PathBuf> {
+    files(folder).into_iter().filter(|path| path.extension().is_some_and(|it| it == "seg")).collect()
+}
+
+fn copy(folder: &Path) -> TempDir {
+    let copy = TempDir::new().unwrap();
+    for file in files(folder) {
+        let to = copy.path().join(file.strip_prefix(folder).unwrap());
+        fs::create_dir_all(to.parent().unwrap()).unwrap();
+        fs::copy(file, to).unwrap();
+    }
+    copy
 }

@@ -15,3 +15,57 @@ fn a_score_is_the_same_however_it_is_asked_for() {
     assert_eq!(gallery.verify(&name(7), &probe, DEFAULT_FMR).unwrap().score, score);
     assert_eq!(gallery.verify(&name(8), &probe, DEFAULT_FMR).unwrap().outcome, Outcome::NoMatch);
 }
+
+fn score(gallery: &Gallery, subject: &str, query: &[Print]) -> f32 {
+    let score = gallery.verify(subject, query, DEFAULT_FMR).unwrap().score;
+    for method in [Method::Auto, Method::Exhaustive] {
+        let found = gallery.identify(query, &SearchOptions { method, ..SearchOptions::default() }).unwrap();
+        assert_eq!((found.candidates[0].subject.as_str(), found.candidates[0].score), (subject, score));
+    }
+    score
+}
+
+#[test]
+fn two_fingers_add_up_and_one_finger_twice_does_not() {
+    let (_folder, gallery) = gallery_of(30);
+    for (finger, impression) in [(40, 0), (40, 2), (41, 0)] {
+        assert!(gallery.enroll("ann", &print(finger, impression)).unwrap().print_id().is_some());
+    }
+    let (first, second) = (score(&gallery, "ann", &[print(40, 1)]), score(&gallery, "ann", &[print(41, 1)]));
+    assert!(score(&gallery, "ann", &[print(40, 1), print(41, 1)]) > first.max(second) + 20.0);
+    assert!(score(&gallery, "ann", &[print(40, 1), print(40, 1)]) < first);
+}
+
+#[test]
+fn known_positions_narrow_the_search() {
+    let (_folder, gallery) = gallery_of(20);
+    for code in [2, 7] {
+        let finger = print(40 + usize::from(code), 0).with_finger(position(code));
+        assert!(gallery.enroll("ann", &finger).unwrap().print_id().is_some());
+    }
+    let (probe, alone) = (print(42, 1), compare(print(42, 1).template(), print(42, 0).template()));
+    assert_eq!(score(&gallery, "ann", &[probe.clone().with_finger(position(2))]), alone);
+    assert!((score(&gallery, "ann", std::slice::from_ref(&probe)) - (alone - 3.01)).abs() < 0.01);
+    assert_eq!(who(&gallery, probe.clone().with_finger(position(7))), None);
+    let absent = gallery.verify("ann", &[probe.with_finger(position(1))], DEFAULT_FMR);
+    assert!(matches!(absent, Err(ridgetree::Error::NoFinger(_))));
+}
+
+#[test]
+fn a_poor_probe_that_matches_nothing_is_inconclusive() {
+    let (_folder, gallery) = gallery_of(20);
+    let whole = print(30, 0).template().clone();
+    let few = ridgetree::Template::new(whole.size(), 0, whole.minutiae()[..6].to_vec(), None);
+    let outcome =
+        |probe| gallery.identify(&[Print::from_template(probe).unwrap()], &SearchOptions::default()).unwrap().outcome;
+    assert_eq!((outcome(whole), outcome(few)), (Outcome::NoMatch, Outcome::Inconclusive));
+}
+
+#[test]
+fn senseless_queries_are_refused() {
+    let (_folder, gallery) = gallery_of(1);
+    assert!(gallery.identify(&[], &SearchOptions::default()).is_err());
+    for (fpir, effort) in [(0.0, 1.0), (1.0, 1.0), (f64::NAN, 1.0), (0.1, 0.0), (0.1, f32::NAN)] {
+        assert!(gallery.identify(&[print(0, 1)], &SearchOptions { fpir, effort, ..SearchOptions::default() }).is_err());
+    }
+}

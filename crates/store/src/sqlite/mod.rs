@@ -1,5 +1,6 @@
 //! A store in one SQLite file, laid out in `schema.sql`.
 
+mod pool;
 mod read;
 mod vault;
 mod write;
@@ -8,11 +9,11 @@ use std::{
     fs::File,
     io::ErrorKind,
     path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
     time::Duration,
 };
 
-use rusqlite::{Connection, ErrorCode, OpenFlags};
+use pool::{Lease, Pool, WRITE_PATIENCE};
+use rusqlite::{Connection, ErrorCode, types::ValueRef};
 
 use crate::{Error, Result, Snapshot, State, Store, Transaction};
 
@@ -22,24 +23,8 @@ const APPLICATION_ID: u32 = 0x5254_4442;
 /// A template of about 900 bytes leaves a twentieth of such a page unused, and an eighth of SQLite's usual one.
 const PAGE_LEN: u32 = 8 << 10;
 
-/// Longer than any transaction of a bulk enrolment, and than a compaction of millions of prints.
-const WRITE_PATIENCE: Duration = Duration::from_secs(300);
-
 /// Longer than any search through an index. Writers wait while a wipe does.
 const WIPE_PATIENCE: Duration = Duration::from_secs(2);
-
-/// The log is cut back to 4 MiB after a large transaction. Temporary tables stay in memory, where they cannot leak.
-const PRAGMAS: &str = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;
-    PRAGMA journal_size_limit = 4194304; PRAGMA temp_store = MEMORY; PRAGMA cell_size_check = ON";
-
-/// As much as SQLite will map. It reads the rest of a larger file.
-const READER_PRAGMAS: &str = "PRAGMA mmap_size = 2147418112";
-
-/// 64 MiB holds a bulk transaction and the index of a few million names.
-const WRITER_PRAGMAS: &str = "PRAGMA cache_size = -65536";
-
-/// More than there are statements.
-const CACHED_STATEMENTS: usize = 64;
 
 /// Present from a removal's commit until the log is known to be clear of it.
 const UNWIPED: &str = "store.unwiped";
@@ -60,7 +45,8 @@ impl SqliteStore {
         publish(path, |draft| {
             let (db, format) = (Connection::open(draft)?, Self::FORMAT);
             db.execute_batch(&format!(
-                "PRAGMA page_size = {PAGE_LEN}; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+                "PRAGMA page_size = {PAGE_LEN}; PRAGMA auto_vacuum = INCREMENTAL;
+                 PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
                  PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {format}; {}",
                 include_str!("schema.sql")
             ))?;
@@ -70,10 +56,14 @@ impl SqliteStore {
         .map(drop)
     }
 
+    /// Whether a file starts with these bytes as a store does.
+    pub fn is_header(bytes: &[u8]) -> bool {
+        bytes.starts_with(b"SQLite format 3\0")
+    }
+
     /// Opens a store that exists. It reads the header and nothing more.
     pub fn open(path: &Path) -> Result<Self> {
-        let (readers, writers) = (Pool::new(READER_PRAGMAS), Pool::new(WRITER_PRAGMAS));
-        let store = Self { path: std::path::absolute(path)?, readers, writers };
+        let store = Self { path: std::path::absolute(path)?, readers: Pool::readers(), writers: Pool::writers() };
         let lease = store.readers.lease(&store.path)?;
         let pragma = |name| lease.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
         let (application, format) = (pragma("application_id")? as u32, pragma("user_version")? as u32);
@@ -90,11 +80,11 @@ impl SqliteStore {
 
 impl Store for SqliteStore {
     fn read(&self) -> Result<Box<dyn Snapshot + '_>> {
-        Ok(Box::new(Session::begin(self, &self.readers, "BEGIN")?))
+        Ok(Box::new(Session::begin(self, self.readers.lease(&self.path)?, "BEGIN")?))
     }
 
     fn write(&self) -> Result<Box<dyn Transaction + '_>> {
-        Ok(Box::new(Session::begin(self, &self.writers, "BEGIN IMMEDIATE")?))
+        Ok(Box::new(Session::begin(self, self.writers.lease(&self.path)?, "BEGIN IMMEDIATE")?))
     }
 
     fn wipe(&self) -> Result<bool> {
@@ -102,15 +92,27 @@ impl Store for SqliteStore {
     }
 
     fn compact(&self) -> Result<()> {
-        let mut session = Session::begin(self, &self.writers, "BEGIN IMMEDIATE")?;
-        for vault in [vault::NAMES, vault::TEMPLATES, vault::IMAGES] {
-            session.db.execute(vault.drop_erased, ())?;
+        let mut session = Session::begin(self, self.writers.lease(&self.path)?, "BEGIN IMMEDIATE")?;
+        let count =
+            |table| session.db.query_row(&format!("SELECT count(*) FROM {table}"), (), |row| row.get::<_, u64>(0));
+        // Each print that was ever added has a template's row, until a compaction.
+        let (removed, live) = (count("removals")?, session.state.prints);
+        if removed < live.max(1) || count("templates")? < (2 * live).max(1) {
+            return Ok(());
         }
-        session.set(UNWIPED, Some(""))?;
+        [vault::NAMES, vault::TEMPLATES, vault::IMAGES].iter().try_for_each(|vault| vault.compact(&session.db))?;
+        session.db.pragma_query(None, "incremental_vacuum", |_| Ok(()))?;
+        session.erased = true;
         Box::new(session).commit()?;
-        // The copy is as large as the store, so it goes to a file, which SQLite unlinks before it writes to it.
-        connect(&self.path, "PRAGMA temp_store = FILE")?.execute_batch("VACUUM")?;
         self.wipe().map(drop)
+    }
+
+    fn backup(&self, path: &Path) -> Result<bool> {
+        publish(path, |draft| {
+            let name = ValueRef::Text(draft.as_os_str().as_encoded_bytes());
+            self.readers.lease(&self.path)?.execute("VACUUM INTO ?", [name])?;
+            Ok(Connection::open(draft)?)
+        })
     }
 }
 
@@ -150,55 +152,6 @@ fn publish(path: &Path, fill: impl FnOnce(&Path) -> Result<Connection>) -> Resul
     Ok(true)
 }
 
-fn connect(path: &Path, pragmas: &str) -> Result<Connection> {
-    let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-    db.busy_timeout(WRITE_PATIENCE)?;
-    db.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
-    db.execute_batch(PRAGMAS)?;
-    db.execute_batch(pragmas)?;
-    Ok(db)
-}
-
-/// Idle connections. It grows to one for each thread that uses it at once.
-struct Pool {
-    pragmas: &'static str,
-    idle: Mutex<Vec<Connection>>,
-}
-
-impl Pool {
-    fn new(pragmas: &'static str) -> Self {
-        Self { pragmas, idle: Mutex::default() }
-    }
-
-    fn lease(&self, path: &Path) -> Result<Lease<'_>> {
-        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        Ok(Lease { pool: self, db: Some(idle.map_or_else(|| connect(path, self.pragmas), Ok)?) })
-    }
-}
-
-/// A connection that goes back to its pool, with any open transaction undone.
-struct Lease<'a> {
-    pool: &'a Pool,
-    db: Option<Connection>,
-}
-
-impl std::ops::Deref for Lease<'_> {
-    type Target = Connection;
-
-    fn deref(&self) -> &Connection {
-        self.db.as_ref().expect("it is taken only by drop")
-    }
-}
-
-impl Drop for Lease<'_> {
-    fn drop(&mut self) {
-        let undone = |db: &Connection| db.prepare_cached("ROLLBACK").and_then(|mut undo| undo.execute(())).is_ok();
-        if let Some(db) = self.db.take().filter(|db| db.is_autocommit() || undone(db)) {
-            self.pool.idle.lock().unwrap_or_else(PoisonError::into_inner).push(db);
-        }
-    }
-}
-
 /// An open transaction, for reading or writing.
 struct Session<'a> {
     store: &'a SqliteStore,
@@ -209,8 +162,7 @@ struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    fn begin(store: &'a SqliteStore, pool: &'a Pool, begin: &str) -> Result<Self> {
-        let db = pool.lease(&store.path)?;
+    fn begin(store: &'a SqliteStore, db: Lease<'a>, begin: &str) -> Result<Self> {
         db.prepare_cached(begin)?.execute(())?;
         let state = read::state(&db)?;
         Ok(Self { store, db, began: state, state, erased: false })

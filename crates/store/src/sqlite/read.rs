@@ -9,7 +9,7 @@ use super::{
     Session, checksum,
     vault::{IMAGES, NAMES, TEMPLATES},
 };
-use crate::{Error, Link, Name, PrintRecord, Removal, Result, Snapshot, State};
+use crate::{Error, Name, PrintRecord, Removal, Result, Snapshot, State};
 
 pub fn state(db: &Connection) -> Result<State> {
     let sql = "SELECT *, (SELECT ifnull(max(id), 0) FROM prints) FROM commits ORDER BY last_change DESC LIMIT 1";
@@ -166,9 +166,14 @@ impl Snapshot for Session<'_> {
         self.numbers(sql, [ids.start, ids.end])
     }
 
-    fn links(&self, scope: u64) -> Result<Vec<Link>> {
-        let read = |row: &Row| Ok(Link { prints: [row.get(1)?, row.get(2)?], dismissed: row.get(3)? });
-        self.all("SELECT * FROM links WHERE scope = ? ORDER BY print, other", [scope], read)
+    fn pairs(&self, list: u64) -> Result<Vec<[u64; 2]>> {
+        self.all("SELECT a, b FROM pairs WHERE list = ? ORDER BY a, b", [list], |row| Ok([row.get(0)?, row.get(1)?]))
+    }
+
+    fn byte_len(&self) -> Result<u64> {
+        Ok(self.db.query_row("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size", (), |row| {
+            row.get(0)
+        })?)
     }
 
     fn structural_faults(&self) -> Result<Vec<String>> {

@@ -34,10 +34,4 @@ CREATE INDEX removals_by_print ON removals (print);
 
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL, checksum INTEGER NOT NULL) STRICT, WITHOUT ROWID;
 
-CREATE TABLE links (
-    scope INTEGER,
-    print INTEGER,
-    other INTEGER,
-    dismissed INTEGER NOT NULL,
-    PRIMARY KEY (scope, print, other)
-) STRICT, WITHOUT ROWID;
+CREATE TABLE pairs (list INTEGER, a INTEGER, b INTEGER, PRIMARY KEY (list, a, b)) STRICT, WITHOUT ROWID;

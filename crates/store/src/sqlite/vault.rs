@@ -2,7 +2,7 @@
 //!
 //! SQLite moves rows between pages as a table shrinks or is filled in the middle, and even with `secure_delete` it can
 //! leave copies in the pages' unused space. So these tables only grow at the end, nothing indexes their content, and a
-//! row is removed by overwriting it with as many zeros. Only a compaction, which rewrites the file, drops such rows.
+//! row is removed by overwriting it with as many zeros. Only a compaction, which copies the table, drops such rows.
 
 use std::ops::Range;
 
@@ -16,7 +16,7 @@ pub struct Vault {
     insert: &'static str,
     select: &'static str,
     erase: &'static str,
-    pub drop_erased: &'static str,
+    table: &'static str,
 }
 
 macro_rules! vault {
@@ -26,7 +26,7 @@ macro_rules! vault {
             insert: concat!("INSERT INTO ", $table, " VALUES (?, ?)"),
             select: concat!("SELECT id, sealed FROM ", $table, " WHERE id >= ? AND id < ? ORDER BY id"),
             erase: concat!("UPDATE ", $table, " SET sealed = zeroblob(length(sealed)) WHERE id = ?"),
-            drop_erased: concat!("DELETE FROM ", $table, " WHERE sealed = zeroblob(length(sealed))"),
+            table: $table,
         }
     };
 }
@@ -45,6 +45,18 @@ impl Vault {
     pub fn erase(&self, db: &Connection, id: u64) -> Result<()> {
         db.prepare_cached(self.erase)?.execute([id])?;
         Ok(())
+    }
+
+    /// Copies the rows that were not erased into a new table, and has SQLite zero every page of the old one.
+    pub fn compact(&self, db: &Connection) -> Result<()> {
+        let table = self.table;
+        // Dropping the table while it has rows would keep a copy of them in memory, to undo the statement with.
+        Ok(db.execute_batch(&format!(
+            "ALTER TABLE {table} RENAME TO worn;
+             CREATE TABLE {table} (id INTEGER PRIMARY KEY, sealed BLOB NOT NULL) STRICT;
+             INSERT OR FAIL INTO {table} SELECT * FROM worn WHERE sealed != zeroblob(length(sealed)) ORDER BY id;
+             DELETE FROM worn; DROP TABLE worn"
+        ))?)
     }
 
     pub fn get<T>(&self, db: &Connection, id: u64, decode: impl Fn(u64, &[u8]) -> Result<T>) -> Result<Option<T>> {

@@ -9,7 +9,7 @@ use super::{
     read::{name_hash, print_checksum, setting_checksum},
     vault::{IMAGES, NAMES, TEMPLATES},
 };
-use crate::{Error, Link, Name, NewPrint, Owner, PrintRecord, Result, Snapshot, State, Transaction};
+use crate::{Error, Name, NewPrint, Owner, PrintRecord, Result, Snapshot, State, Transaction};
 
 pub fn record_commit(db: &Connection, State { last_change, subjects, prints }: State) -> Result<()> {
     // SQLite's integers are signed.
@@ -117,14 +117,8 @@ impl Transaction for Session<'_> {
         }
     }
 
-    fn link(&mut self, scope: u64, &Link { prints: [print, other], dismissed }: &Link) -> Result<()> {
-        let sql = "INSERT INTO links VALUES (?, ?, ?, ?)
-            ON CONFLICT DO UPDATE SET dismissed = dismissed OR excluded.dismissed";
-        self.run(sql, (scope, print, other, dismissed))
-    }
-
-    fn unlink(&mut self, scope: u64, keep_dismissed: bool) -> Result<()> {
-        self.run("DELETE FROM links WHERE scope = ? AND NOT (dismissed AND ?)", (scope, keep_dismissed))
+    fn add_pair(&mut self, list: u64, [a, b]: [u64; 2]) -> Result<()> {
+        self.run("INSERT OR IGNORE INTO pairs VALUES (?, ?, ?)", [list, a, b])
     }
 
     fn commit(mut self: Box<Self>) -> Result<State> {

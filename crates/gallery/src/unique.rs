@@ -1,0 +1,141 @@
+//! Refusing a finger that another subject has.
+//!
+//! The search runs before the write lock is taken, over the gallery and the batch together. Under the lock only the
+//! prints that others added meanwhile are searched, so two processes can never both enrol one finger.
+
+use std::slice;
+
+use rayon::prelude::*;
+use ridgetree_index::{MAX_PRINTS, Segment};
+use ridgetree_store::{Name, Snapshot};
+use ridgetree_template::Template;
+
+use crate::{
+    Enrolled, Error, Gallery, Print, Result, SearchOptions, cascade,
+    decision::threshold,
+    identify::{Ranking, keep_best},
+    indexes::segment_of,
+    query::{Query, compatible},
+    searchable::{Scope, Searchable},
+};
+
+/// The id that stands for a batch's first print, above any that a store gives.
+const BATCH_ID: u64 = 1 << 63;
+
+/// For each print of a batch, the prints that may be of its finger.
+pub(crate) struct Suspects<'a> {
+    batch: &'a [(&'a str, &'a Print)],
+    options: &'a SearchOptions,
+    found: Vec<Vec<u64>>,
+    /// The last change that every search saw.
+    through: u64,
+}
+
+impl<'a> Suspects<'a> {
+    pub fn find(gallery: &Gallery, batch: &'a [(&'a str, &'a Print)], options: &'a SearchOptions) -> Result<Self> {
+        options.check()?;
+        if batch.len() > MAX_PRINTS {
+            return Err(Error::Option { name: "a batch of unique prints", range: "at most a million" });
+        }
+        let mut suspects = Self { batch, options, found: Vec::new(), through: u64::MAX };
+        let own_segment = segment_of((BATCH_ID..).zip(batch.iter().map(|(_, print)| &print.template)));
+        let search = |index| {
+            gallery.indexes.default().search(|snapshot, segments, through| {
+                Ok((suspects.search(snapshot, &[segments, &[&own_segment]].concat(), index)?, through))
+            })
+        };
+        let (found, seen): (_, Vec<u64>) = (0..batch.len()).into_par_iter().map(search).collect::<Result<_>>()?;
+        (suspects.found, suspects.through) = (found, seen.into_iter().min().unwrap_or(u64::MAX));
+        Ok(suspects)
+    }
+
+    /// Searches what was added since. Call it under the write lock.
+    pub fn catch_up(&mut self, snapshot: &dyn Snapshot) -> Result<()> {
+        let last_change = snapshot.state().last_change;
+        while self.through < last_change {
+            let end = last_change.min(self.through + crate::indexes::RUN_CHANGES);
+            let added = snapshot.templates(self.through + 1..end + 1)?;
+            let segment = segment_of(added.iter().map(|(id, template)| (*id, template)));
+            for index in (0..self.batch.len()).filter(|_| !added.is_empty()) {
+                let more = self.search(snapshot, &[&segment], index)?;
+                self.found[index].extend(more);
+            }
+            self.through = end;
+        }
+        Ok(())
+    }
+
+    /// The refusal of the print that follows those with these outcomes, if a subject other than its owner matches it.
+    pub fn duplicate(
+        &self,
+        snapshot: &dyn Snapshot,
+        owner: Option<u64>,
+        earlier: &[Result<Enrolled>],
+    ) -> Result<Option<Enrolled>> {
+        let mut subjects = Vec::new();
+        for &id in &self.found[earlier.len()] {
+            let enrolled_as = |index| earlier[index as usize].as_ref().ok().and_then(Enrolled::print_id);
+            if let Some(id) = id.checked_sub(BATCH_ID).map_or(Some(id), enrolled_as) {
+                subjects
+                    .extend(snapshot.print(id)?.map(|print| print.subject).filter(|&subject| Some(subject) != owner));
+            }
+        }
+        if subjects.is_empty() {
+            return Ok(None);
+        }
+        subjects.sort_unstable();
+        subjects.dedup();
+        let (query, mut ranking) = (Query::new(slice::from_ref(self.batch[earlier.len()].1))?, Ranking::new());
+        for subject in subjects {
+            let score = query.score_enrolled(snapshot, &snapshot.prints_of(subject)?, |_, _| None)?;
+            ranking.extend(score.map(|score| (subject, score)));
+        }
+        keep_best(&mut ranking, 1);
+        let threshold = threshold("fpir", self.options.fpir, snapshot.state().subjects)?;
+        let best = ranking.pop().filter(|&(_, score)| score >= threshold);
+        best.map(|(subject, score)| Ok(Enrolled::Duplicate { subject: snapshot.name(subject)?.into(), score }))
+            .transpose()
+    }
+
+    fn search(&self, snapshot: &dyn Snapshot, segments: &[&Segment], index: usize) -> Result<Vec<u64>> {
+        let (name, print) = self.batch[index];
+        let owner = Name::new(name).ok().map(|name| snapshot.subject_id(&name)).transpose()?.flatten();
+        let own = owner.map(|owner| snapshot.prints_of(owner)).transpose()?.unwrap_or_default();
+        let wanted = |id| own.binary_search_by_key(&id, |print| print.id).is_err();
+        let prints = WithBatch {
+            enrolled: Scope { snapshot, segments, finger: print.finger, wanted: &wanted },
+            batch: self.batch,
+            index,
+        };
+        let likely = threshold("fpir", self.options.fpir, snapshot.state().subjects + index as u64)?;
+        // The threshold under the lock is not known yet, but no gallery's is lower than this.
+        let least = threshold("fpir", self.options.fpir, 1)?;
+        let found = cascade::search(&prints, &print.template, self.options.effort, likely)?;
+        Ok(found.into_iter().filter(|&(_, score)| score >= least).map(|(id, _)| id).collect())
+    }
+}
+
+/// The enrolled prints, and other subjects' prints that come before `index` in the batch.
+struct WithBatch<'a> {
+    enrolled: Scope<'a>,
+    batch: &'a [(&'a str, &'a Print)],
+    index: usize,
+}
+
+impl Searchable for WithBatch<'_> {
+    fn segments(&self) -> &[&Segment] {
+        self.enrolled.segments
+    }
+
+    fn print_count(&self) -> u64 {
+        self.enrolled.print_count() + self.batch.len() as u64
+    }
+
+    fn template(&self, print_id: u64) -> Result<Option<Template>> {
+        let Some(index) = print_id.checked_sub(BATCH_ID) else { return self.enrolled.template(print_id) };
+        let rival = |(name, print): &&(&str, &Print)| {
+            *name != self.batch[self.index].0 && compatible(print.finger, self.enrolled.finger)
+        };
+        Ok(self.batch[..self.index].get(index as usize).filter(rival).map(|(_, print)| print.template.clone()))
+    }
+}

@@ -1,0 +1,70 @@
+use std::collections::HashSet;
+
+use rand::seq::SliceRandom;
+
+use crate::*;
+
+/// Enough bytes that no other name or template has them.
+const PIECE_LEN: usize = 16;
+
+fn secret(finger: usize) -> String {
+    format!("secret name {finger:04}{}", "!".repeat(finger % 60))
+}
+
+/// Pieces of a subject's name and minutiae.
+fn traces(finger: usize) -> Vec<Vec<u8>> {
+    let template = print(finger, 0).template().to_bytes();
+    let pieces = template[20..].chunks_exact(PIECE_LEN).take(5).map(<[u8]>::to_vec);
+    pieces.chain([secret(finger).as_bytes()[..PIECE_LEN].to_vec()]).collect()
+}
+
+/// How many of the subjects have a trace in any file.
+fn traced(folder: &Path, fingers: &[usize]) -> usize {
+    let bytes: Vec<u8> = files(folder).into_iter().flat_map(|file| fs::read(file).unwrap()).collect();
+    let wanted: HashSet<Vec<u8>> = fingers.iter().flat_map(|&finger| traces(finger)).collect();
+    let found: HashSet<&[u8]> = bytes.windows(PIECE_LEN).filter(|&window| wanted.contains(window)).collect();
+    fingers.iter().filter(|&&finger| traces(finger).iter().any(|trace| found.contains(&trace[..]))).count()
+}
+
+#[test]
+fn no_file_holds_a_removed_subject_whenever_they_were_enrolled() {
+    let (folder, gallery) = gallery_of(0);
+    let mut fingers: Vec<usize> = (0..400).collect();
+    let batch: Vec<_> = fingers.iter().map(|&finger| (secret(finger), print(finger, 0))).collect();
+    for part in batch.chunks(37) {
+        let mut enroller = gallery.enroller(EnrollOptions { min_quality: 0, unique: None });
+        enroller.enroll(part.iter().map(|(name, print)| (name.as_str(), print))).unwrap();
+    }
+    fingers.shuffle(&mut Pcg64::seed_from_u64(1));
+    let before = gallery.info().unwrap();
+    for end in [100, 200, 300, 390] {
+        for &finger in &fingers[(end - 1) / 100 * 100..end] {
+            assert!(gallery.remove(&secret(finger)).unwrap().wiped);
+        }
+        assert_eq!(traced(folder.path(), &fingers[..end]), 0);
+        if end == 300 {
+            gallery.purge().unwrap();
+            let after = gallery.info().unwrap();
+            assert!(
+                after.store_bytes < before.store_bytes * 2 / 3 && after.indexes[0].bytes < before.indexes[0].bytes / 2
+            );
+        }
+    }
+    assert_eq!(traced(folder.path(), &fingers[390..]), 10);
+    assert_eq!(
+        (gallery.check().unwrap().prints, who(&gallery, print(fingers[399], 0))),
+        (10, Some(secret(fingers[399])))
+    );
+}
+
+#[test]
+fn a_wipe_that_a_long_read_blocks_says_so_and_is_finished_later() {
+    let (folder, gallery) = gallery_of(3);
+    assert!(gallery.enroll(&secret(5), &print(5, 0)).unwrap().print_id().is_some());
+    let (elsewhere, mut wiped) = (TempDir::new().unwrap(), None);
+    let remove_once = |_, _| _ = wiped.get_or_insert_with(|| gallery.remove(&secret(5)).unwrap().wiped);
+    gallery.export(elsewhere.path().join("export"), remove_once).unwrap();
+    assert_eq!((wiped, who(&gallery, print(5, 0))), (Some(false), None));
+    enroll(&gallery, 3..4);
+    assert_eq!(traced(folder.path(), &[5]), 0);
+}
