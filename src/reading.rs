@@ -71,7 +71,7 @@ pub fn parse_dpi(text: &str) -> Result<f32> {
     dpi.with_context(|| format!("{text:?} is not a dpi from {} to {}", range.start(), range.end()))
 }
 
-fn parse_size(text: &str) -> Result<[usize; 2]> {
+pub fn parse_size(text: &str) -> Result<[usize; 2]> {
     let sides =
         text.split_once(['x', 'X', '×']).and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
     let (width, height) = sides.context("give the width and height in pixels, such as 256x288")?;

@@ -6,6 +6,7 @@ mod compare;
 mod dedup;
 mod demo;
 mod enroll;
+mod eval;
 mod export;
 mod extract;
 mod identify;
@@ -16,6 +17,7 @@ mod merge;
 mod reextract;
 mod remove;
 mod rename;
+mod synth;
 mod verify;
 
 use anyhow::Result;
@@ -41,6 +43,8 @@ pub enum Command {
     Export(export::Export),
     Import(import::Import),
     Reextract(reextract::Reextract),
+    Synth(synth::Synth),
+    Eval(eval::Eval),
 }
 
 impl Command {
@@ -63,6 +67,8 @@ impl Command {
             Self::Export(command) => command.run(console),
             Self::Import(command) => command.run(console),
             Self::Reextract(command) => command.run(console),
+            Self::Synth(command) => command.run(console),
+            Self::Eval(command) => command.run(console),
         }
     }
 }

@@ -19,7 +19,7 @@ pub enum Error {
     SeveralPrints(PathBuf, usize),
     #[error("{0:?} is a template, and this experiment needs images")]
     NotAnImage(PathBuf),
-    #[error("no finger has more than {0} impression(s), so none is left to search for")]
+    #[error("with {0} of each finger's impressions enrolled, none is left to search for")]
     NoProbes(usize),
     #[error(transparent)]
     Walk(#[from] walkdir::Error),

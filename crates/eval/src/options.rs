@@ -1,6 +1,6 @@
 //! How large the experiments are.
 
-use ridgetree::Method;
+use crate::Method;
 
 /// The settings of a run.
 #[derive(Debug, Clone)]
@@ -28,7 +28,7 @@ impl Default for Options {
         Self {
             enrolled: 1,
             probes: None,
-            methods: vec![Method::Auto, Method::Exhaustive],
+            methods: Method::ALL[..2].to_vec(),
             strangers: 100_000,
             sizes: vec![1_000, 10_000, 100_000],
             efforts: vec![0.25, 0.5, 1.0, 2.0, 4.0],

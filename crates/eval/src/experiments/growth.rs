@@ -40,6 +40,10 @@ pub fn run(lab: &Lab) -> Result<Section> {
     let efforts_at = sizes.range(..=lab.options.efforts_at).next_back().or(sizes.first()).copied();
 
     let (scratch, mut stops, mut efforts) = (lab.gallery(lab.enrolled().flatten())?, Vec::<Stop>::new(), Vec::new());
+    // An effort out of range is refused now, and not after the strangers are made.
+    for &effort in &lab.options.efforts {
+        lab.time("growth", &scratch.open()?, &probes[..1], effort)?;
+    }
     for strangers in sizes {
         let (added, start) = (stops.last().map_or(0, |stop| stop.strangers)..strangers, Instant::now());
         lab.enroll_strangers(&scratch.open()?, added.clone())?;

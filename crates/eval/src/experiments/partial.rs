@@ -1,9 +1,9 @@
 //! Searches with the small part of a finger that a phone's sensor sees.
 
 use rayon::prelude::*;
-use ridgetree::{Image, SearchOptions};
+use ridgetree::Image;
 
-use super::search::{name, suffix, summary};
+use super::search::{suffix, summary};
 use crate::{
     Error, Lab, Result,
     lab::Probe,
@@ -29,7 +29,8 @@ pub fn run(lab: &Lab) -> Result<Section> {
             Err(_) => Ok(SIDES.map(|_| None)),
         }
     };
-    let prints = match probes.par_iter().map(cut).collect::<Result<Vec<_>>>() {
+    let prints = probes.par_iter().map(cut).collect::<Result<Vec<_>>>();
+    let prints = match prints {
         Ok(prints) => prints,
         Err(error) => {
             section.text(format!("Not measured: {error}."));
@@ -42,11 +43,11 @@ pub fn run(lab: &Lab) -> Result<Section> {
         let cut: Vec<_> =
             probes.iter().zip(&prints).map(|(&whole, cut)| Probe { print: cut[which].as_ref(), ..whole }).collect();
         for (index, &method) in lab.options.methods.iter().enumerate() {
-            let (name, options) = (name(method), SearchOptions { top: usize::MAX, method, ..SearchOptions::default() });
+            let name = method.name;
             let label = format!("{name}, {side} px");
-            let rankings = lab.search(&format!("partial, {label}"), &gallery, &cut, &options)?;
+            let rankings = lab.search(&format!("partial, {label}"), &gallery, &cut, &method.listing())?;
             section.figure(
-                format!("partial.rank1_miss_{side}{}", suffix(index, &name)),
+                format!("partial.rank1_miss_{side}{}", suffix(index, name)),
                 Value::percent(rankings.rank1_miss()),
             );
             rows.push((label, rankings, format!("partial-rankings-{name}-{side}")));

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use ridgetree::{Method, SearchOptions};
+use ridgetree::SearchOptions;
 
 use crate::{
     Lab, Result,
@@ -11,24 +11,21 @@ use crate::{
     report::{Section, Table, Value},
 };
 
-/// The most subjects that a search lists, which bounds the size of the raw rankings.
-const MOST_LISTED: usize = 1_000;
-
 pub fn run(lab: &Lab) -> Result<Section> {
     let (probes, mut section) = (lab.probes()?, Section::new("One to many"));
     let scratch = lab.gallery(lab.enrolled().flatten())?;
     let gallery = scratch.open()?;
     let mut methods = Vec::new();
     for &method in &lab.options.methods {
-        let options = SearchOptions { top: MOST_LISTED, method, ..SearchOptions::default() };
-        methods.push((name(method), lab.search(&format!("search, {}", name(method)), &gallery, &probes, &options)?));
+        let task = format!("search, {}", method.name);
+        methods.push((method.name.to_owned(), lab.search(&task, &gallery, &probes, &method.listing())?));
     }
     section.text(format!(
-        "The first {} impression(s) of {} fingers are enrolled, and {} others are searched for. A rank-1 miss does not \
+        "{} impressions of {} fingers are enrolled, the first of each, and {} others are searched for. A rank-1 miss does not \
          have the right finger first, or has it tied. FNIR counts those whose right finger scores no higher than a wrong \
          one does in 1% of searches. A default miss did not call the right finger a match under the default settings. \
          Times run from the probe's template to the answer, on one thread.",
-        lab.options.enrolled,
+        lab.enrolled().flatten().count(),
         lab.enrolled().count(),
         probes.len()
     ));
@@ -52,11 +49,6 @@ pub fn run(lab: &Lab) -> Result<Section> {
     section.figure("search.false_matches", false_matches);
     section.figure("search.stranger_searches", probes.len());
     Ok(section)
-}
-
-/// As on the command line.
-pub(super) fn name(method: Method) -> String {
-    format!("{method:?}").to_lowercase()
 }
 
 /// The first method's figures go by their plain names.

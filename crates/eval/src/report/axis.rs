@@ -7,6 +7,9 @@ use plotters::coord::{
     types::RangedCoordf64,
 };
 
+/// The room left for zero below a logarithmic axis, as a share of its length.
+const ZERO_GAP: f64 = 0.1;
+
 /// A plot's x or y.
 #[derive(Debug, Clone)]
 pub struct Axis {
@@ -22,7 +25,7 @@ impl Axis {
         Self { label: label.into(), log: false, from: None, to: None }
     }
 
-    /// A logarithmic axis that holds every point above zero. Others are drawn on its edge.
+    /// A logarithmic axis that holds every point. If one is zero, so is the lower edge.
     pub fn log(label: impl Into<String>) -> Self {
         Self { log: true, ..Self::linear(label) }
     }
@@ -39,15 +42,21 @@ impl Axis {
         Self { to: Some(value), ..self }
     }
 
-    pub(super) fn fit(&self, values: impl Iterator<Item = f64>) -> Scale {
+    pub(super) fn fit(&self, values: impl Iterator<Item = f64> + Clone) -> Scale {
+        let zero = self.log && values.clone().any(|value| value <= 0.0);
         let place = |value: f64| Some(if self.log { value.log10() } else { value }).filter(|place| place.is_finite());
         let places = values.chain(self.from).chain(self.to).filter_map(place);
         let (low, high) = places.map(|p| (p, p)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((0.0, 1.0));
-        // Ends are rounded outwards: to a decade, or to a tenth of the span's.
+        // Ends are rounded outwards: to a decade, or to a power of ten within the span.
         let step = if self.log || high == low { 1.0 } else { 10f64.powf(((high - low) / 3.0).log10().floor()) };
         let low = self.from.and_then(place).unwrap_or((low / step).floor() * step);
         let high = self.to.and_then(place).unwrap_or((high / step).ceil() * step);
-        Scale { log: self.log, low, high: if high > low { high } else { low + step } }
+        let (low, high) = match self.to {
+            _ if high > low => (low, high),
+            Some(_) => (high - step, high),
+            None => (low, low + step),
+        };
+        Scale { log: self.log, low, high, gap: if zero { ZERO_GAP * (high - low) } else { 0.0 } }
     }
 }
 
@@ -57,6 +66,8 @@ pub(super) struct Scale {
     log: bool,
     low: f64,
     high: f64,
+    /// From the edge that stands for zero to `low`.
+    gap: f64,
 }
 
 impl Ranged for Scale {
@@ -65,7 +76,7 @@ impl Ranged for Scale {
 
     fn map(&self, &value: &f64, (start, end): (i32, i32)) -> i32 {
         let place = if self.log { value.max(0.0).log10() } else { value };
-        let share = ((place - self.low) / (self.high - self.low)).clamp(0.0, 1.0);
+        let share = ((place - self.low + self.gap) / (self.high - self.low + self.gap)).clamp(0.0, 1.0);
         start + (share * f64::from(end - start)).round() as i32
     }
 
@@ -76,11 +87,12 @@ impl Ranged for Scale {
         let multiples: &[f64] = if self.high - self.low <= 2.5 { &[1.0, 2.0, 5.0] } else { &[1.0] };
         let decades = (self.low.floor() as i32..=self.high as i32).map(|power| 10f64.powi(power));
         let ticks = decades.flat_map(|decade| multiples.iter().map(move |multiple| decade * multiple));
-        ticks.filter(|tick| (self.low - 1e-9..=self.high + 1e-9).contains(&tick.log10())).collect()
+        let ticks = ticks.filter(|tick| (self.low - 1e-9..=self.high + 1e-9).contains(&tick.log10()));
+        (self.gap > 0.0).then_some(0.0).into_iter().chain(ticks).collect()
     }
 
     fn range(&self) -> Range<f64> {
-        if self.log { 10f64.powf(self.low)..10f64.powf(self.high) } else { self.low..self.high }
+        if self.log { 0.0..10f64.powf(self.high) } else { self.low..self.high }
     }
 }
 
