@@ -123,26 +123,24 @@ impl Enroll {
         let columns =
             &[Text("PATH"), Text("SUBJECT"), Text("FINGER"), Number("QUALITY"), Number("PRINT"), Text("OUTCOME")];
         let (mut table, mut tally, bar) = (Table::new(columns), Tally::default(), progress("files", || inputs.count()));
-        batch::run(
-            files,
-            console.threads(),
-            COMMITS,
-            |input| self.load(input, &extractor),
-            |files| {
-                let reports = commit(&mut enroller, &files)?;
-                bar.inc(files.len() as u64);
-                bar.suspend(|| {
-                    for Loaded { path, reading, .. } in &files {
-                        reading
-                            .iter()
-                            .flat_map(|reading| &reading.notes)
-                            .for_each(|text| note(format_args!("{path}: {text}")));
-                    }
-                    reports.iter().for_each(|report| tally.count(report));
-                    console.print(&mut table, &reports)
-                })
-            },
-        )?;
+        let mut store = |files: Vec<Loaded>| {
+            let reports = commit(&mut enroller, &files)?;
+            bar.inc(files.len() as u64);
+            bar.suspend(|| {
+                for Loaded { path, reading, .. } in &files {
+                    reading
+                        .iter()
+                        .flat_map(|reading| &reading.notes)
+                        .for_each(|text| note(format_args!("{path}: {text}")));
+                }
+                reports.iter().for_each(|report| tally.count(report));
+                console.print(&mut table, &reports)
+            })
+        };
+        let mut waiting = Vec::new();
+        let load = |input| self.load(input, &extractor);
+        batch::run(files, console.threads(), COMMITS, load, |group| store(whole_subjects(&mut waiting, group)))?;
+        store(waiting)?;
         drop(bar);
         enroller.finish().context("the prints are stored, but the index is behind")?;
         Ok(tally.conclude())
@@ -184,6 +182,15 @@ impl Loaded {
         let subject = self.subject.as_deref().unwrap_or_default();
         self.reading.iter().flat_map(|reading| &reading.prints).map(move |print| (subject, print))
     }
+}
+
+/// Adds a group to the files that wait, and takes all but the last subject's, who may have more to come. So a crash
+/// never leaves a part of a subject whose files are given together.
+fn whole_subjects(waiting: &mut Vec<Loaded>, group: Vec<Loaded>) -> Vec<Loaded> {
+    waiting.extend(group);
+    let last = waiting.chunk_by(|a, b| a.subject == b.subject).next_back().map_or(0, <[Loaded]>::len);
+    let held = if last <= Gallery::MAX_PRINTS_A_SUBJECT { last } else { 0 };
+    waiting.drain(..waiting.len() - held).collect()
 }
 
 fn commit<'a>(enroller: &mut Enroller, files: &'a [Loaded]) -> Result<Vec<Report<'a>>> {

@@ -83,6 +83,9 @@ impl Enroller<'_> {
         batch: impl IntoIterator<Item = (&'p str, &'p Print)>,
     ) -> Result<Vec<Result<Enrolled>>> {
         let batch: Vec<_> = batch.into_iter().collect();
+        if batch.is_empty() {
+            return Ok(Vec::new());
+        }
         let mut suspects =
             self.options.unique.as_ref().map(|options| Suspects::find(self.gallery, &batch, options)).transpose()?;
         let (mut transaction, mut outcomes) = (self.gallery.store.write()?, Vec::with_capacity(batch.len()));

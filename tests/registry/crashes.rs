@@ -1,0 +1,140 @@
+//! Kills and failed writes. `RIDGETREE_TRIALS=1000` makes that many kills, and fails every write and sync in turn.
+
+use std::{collections::BTreeMap, process::Stdio, time::Instant};
+
+use ridgetree::{Gallery, SearchOptions};
+
+use crate::*;
+
+/// Subjects 0 to 19 have one print. The folder `new` and the file `export` have two for each of 20 to 29.
+const JOBS: [&str; 5] = [
+    "enroll people new --subject-from fvc --json",
+    "import people export --json",
+    "remove people 3 --json",
+    "remove people 3 --now --json",
+    "merge people 3 4 --json",
+];
+
+/// The calls that change a file.
+const WRITES: [&str; 8] = ["pwrite64", "write", "fsync", "fdatasync", "ftruncate", "unlink", "renameat", "mkdir"];
+
+/// Each subject's number of prints.
+type Census = BTreeMap<String, usize>;
+
+fn trials() -> Option<usize> {
+    std::env::var("RIDGETREE_TRIALS").ok().map(|trials| trials.parse().unwrap())
+}
+
+fn office() -> Office {
+    let office = Office::new();
+    office.templates("old", 0..20, 0..1);
+    office.templates("new", 20..30, 0..2);
+    for line in ["enroll start old --subject-from fvc", "enroll other new --subject-from fvc", "export other export"] {
+        office.run(line, 0);
+    }
+    office
+}
+
+fn census(gallery: &Gallery) -> Census {
+    gallery.subjects().map(Result::unwrap).map(|subject| (subject.name, subject.prints.len())).collect()
+}
+
+impl Office {
+    fn reset(&self) {
+        let _ = fs::remove_dir_all(self.path("people"));
+        assert!(self.command("cp", "-R start people").status().unwrap().success());
+    }
+
+    /// The subjects before a job and after it.
+    fn rehearse(&self, job: &str) -> [Census; 2] {
+        self.reset();
+        self.run(job, 0);
+        ["start", "people"].map(|name| census(&Gallery::open(self.path(name)).unwrap()))
+    }
+
+    /// The gallery must be sound, hold what was acknowledged, and have no subject half done.
+    fn inspect(&self, job: &str, ended: &Ended, [before, after]: &[Census; 2], story: &str) {
+        let story = format!("{job}, {story}: {}{}", ended.out, ended.err);
+        assert!(matches!(ended.code, None | Some(0 | 2)), "{story}");
+        let gallery = Gallery::open(self.path("people")).expect(&story);
+        let now = census(&gallery);
+        let acknowledged = ended.field("outcome").iter().any(|outcome| outcome != "error");
+        if job.starts_with("enroll") {
+            assert!(before.keys().all(|name| now.contains_key(name)), "{story}");
+            assert!(now.iter().all(|(name, prints)| after[name] == *prints), "{story}");
+            assert!(ended.field("subject").iter().all(|name| now.contains_key(name.as_str().unwrap())), "{story}");
+        } else {
+            assert!(now == *after || now == *before && !acknowledged, "{story}");
+        }
+        for (name, file) in [("7", "old/7_0.rtt"), ("29", "new/29_1.rtt")] {
+            let found = gallery.identify(&ridgetree::read(self.path(file)).unwrap(), &SearchOptions::default());
+            assert_eq!(found.expect(&story).subject.as_deref(), now.contains_key(name).then_some(name), "{story}");
+        }
+        assert_eq!(gallery.check().expect(&story).faults, [""; 0], "{story}");
+    }
+}
+
+#[test]
+fn a_kill_at_any_moment_loses_nothing() {
+    let (office, each, mut killed) = (office(), trials().unwrap_or(25).div_ceil(JOBS.len()), 0);
+    for job in JOBS {
+        let states = office.rehearse(job);
+        office.reset();
+        let started = Instant::now();
+        office.run(job, 0);
+        let duration = started.elapsed();
+        // A job that ends before its kill is inspected too, but is not counted.
+        for step in (0..20 * each).map(|step| (step as f64 * std::f64::consts::GOLDEN_RATIO).fract()) {
+            office.reset();
+            let mut child = office.command(BINARY, job).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+            std::thread::sleep(duration.mul_f64(step));
+            child.kill().unwrap();
+            let ended = Ended::from(child.wait_with_output().unwrap());
+            office.inspect(job, &ended, &states, "killed");
+            killed += usize::from(ended.code.is_none());
+            if ended.code.is_none() && killed % each == 0 {
+                break;
+            }
+        }
+    }
+    println!("{killed} kills");
+    assert!(killed > 0);
+}
+
+#[test]
+fn a_failure_or_a_kill_at_any_write_loses_nothing() {
+    let office = office();
+    if !office.command("strace", "-o trace true").status().is_ok_and(|status| status.success()) {
+        return println!("skipped: strace cannot run here");
+    }
+    let traced = |job, options: &str| {
+        office.reset();
+        let mut command = office.command("strace", &format!("-f -o trace {options}"));
+        Ended::from(command.arg(BINARY).args(str::split(job, ' ')).args(["--threads", "1"]).output().unwrap())
+    };
+    let (stride, mut turn, mut injected) = (if trials().is_some() { 1 } else { 13 }, 0, 0);
+    for job in JOBS {
+        let states = office.rehearse(job);
+        traced(job, "");
+        let trace = fs::read_to_string(office.path("trace")).unwrap();
+        for call in WRITES {
+            for nth in 1..=trace.matches(&format!(" {call}(")).count() {
+                // A full disk stays full, while another error may pass.
+                for fault in [
+                    format!("error=ENOSPC:when={nth}+"),
+                    format!("error=EIO:when={nth}"),
+                    format!("signal=KILL:when={nth}"),
+                ] {
+                    turn += 1;
+                    if turn % stride == 0 {
+                        let options = format!("-e trace={call} -e inject={call}:{fault}");
+                        office.inspect(job, &traced(job, &options), &states, &options);
+                        injected += 1;
+                    }
+                }
+            }
+        }
+    }
+    println!("{injected} faults");
+    assert!(injected > 0);
+}
