@@ -9,6 +9,7 @@ mod queries;
 mod reading;
 mod status;
 mod table;
+mod voting;
 
 use std::{io, process::ExitCode};
 

@@ -19,6 +19,7 @@ use crate::{
         Column::{Number, Text},
         Table,
     },
+    voting::VotingOptions,
 };
 
 /// Each group of files is one commit: large enough to make the wait for the disk negligible.
@@ -67,6 +68,9 @@ pub struct Enroll {
 
     #[command(flatten)]
     read: ReadOptions,
+
+    #[command(flatten)]
+    voting: VotingOptions,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -112,7 +116,7 @@ impl Enroll {
     pub fn run(self, console: Console) -> Result<Status> {
         let inputs = Inputs { paths: &self.paths, manifest: self.manifest.as_deref(), own_folder: &self.gallery };
         let files = inputs.files()?;
-        let gallery = Gallery::open_or_create(&self.gallery)?;
+        let gallery = self.voting.open_or_create(&self.gallery)?;
         if self.keep_images {
             gallery.keep_images(true)?;
         }

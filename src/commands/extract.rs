@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ridgetree::{Extractor, Print};
+use ridgetree::Print;
 use ridgetree_formats::TemplateFormat;
 use serde::Serialize;
 
@@ -22,6 +22,7 @@ use crate::{
         Column::{Number, Text},
         Table,
     },
+    voting::VotingOptions,
 };
 
 /// Write the templates of prints to files
@@ -41,6 +42,9 @@ pub struct Extract {
 
     #[command(flatten)]
     read: ReadOptions,
+
+    #[command(flatten)]
+    voting: VotingOptions,
 }
 
 fn format_parser() -> impl TypedValueParser<Value = TemplateFormat> {
@@ -65,10 +69,10 @@ type Names = HashMap<OsString, usize>;
 impl Extract {
     pub fn run(self, console: Console) -> Result<Status> {
         let inputs = Inputs { paths: &self.paths, manifest: None, own_folder: &self.out };
+        let extractor = self.voting.extractor()?;
         fs::create_dir_all(&self.out).with_context(|| self.out.display().to_string())?;
         let mut table = Table::new(&[Text("PATH"), Text("FINGER"), Number("QUALITY"), Number("MINUTIAE"), Text("OUT")]);
         let (mut names, mut status, bar) = (Names::new(), Status::Success, progress("files", || inputs.count()));
-        let extractor = Extractor::default();
         let read = |input| (self.read.read(&input, &extractor), input);
         batch::run(inputs.files()?, console.threads(), Pace::LIVE, read, |files| {
             bar.inc(files.len() as u64);

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use ridgetree::{Gallery, Identification, Method, Outcome, SearchOptions};
+use ridgetree::{Gallery, Identification, Method, Outcome, SearchOptions, VotingMethod};
 use serde_json::json;
 
 use crate::{
@@ -50,6 +50,14 @@ pub struct Identify {
     #[arg(long, value_enum, default_value_t = MethodName::Auto)]
     method: MethodName,
 
+    /// With paths or sift, search as the paper does and add nothing; the gallery must be enrolled with --published
+    #[arg(long)]
+    published: bool,
+
+    /// With paths or sift, change how the index is searched, such as paths.search.multiple=false
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<String>,
+
     #[command(flatten)]
     read: ReadOptions,
 }
@@ -60,6 +68,10 @@ enum MethodName {
     Auto,
     /// By comparing with every print
     Exhaustive,
+    /// By the votes of the minutiae tree; the gallery must be enrolled --with paths
+    Paths,
+    /// By the votes of SIFT keypoints; the gallery must be enrolled --with sift
+    Sift,
 }
 
 fn parse_effort(text: &str) -> Result<f32> {
@@ -74,12 +86,30 @@ impl Identify {
         let method = match self.method {
             MethodName::Auto => Method::Auto,
             MethodName::Exhaustive => Method::Exhaustive,
+            MethodName::Paths => Method::Voting { method: VotingMethod::Paths, published: self.published },
+            MethodName::Sift => Method::Voting { method: VotingMethod::Sift, published: self.published },
         };
-        let options = SearchOptions { top: self.top, fpir: self.fpir, effort: self.effort, method };
+        let voting = matches!(method, Method::Voting { .. });
+        ensure!(voting || !self.published, "--published needs --method paths or sift");
+        let options =
+            SearchOptions { top: self.top, fpir: self.fpir, effort: self.effort, method, parameters: self.set };
         let inputs = Inputs { paths: &self.paths, manifest: self.manifest.as_deref(), own_folder: &self.gallery };
-        let queries = Queries { inputs, together: self.together, options: &self.read, extractor: gallery.extractor()? };
-        let columns =
-            &[Text("PROBE"), Text("OUTCOME"), Text("SUBJECT"), Number("SCORE"), Number("THRESHOLD"), Number("QUALITY")];
+        let queries = Queries {
+            inputs,
+            together: self.together,
+            options: &self.read,
+            extractor: gallery.probe_extractor(&options)?,
+        };
+        let columns = &[
+            Text("PROBE"),
+            Text("OUTCOME"),
+            Text("SUBJECT"),
+            Number("SCORE"),
+            Number("THRESHOLD"),
+            Number("QUALITY"),
+            Number("VOTES"),
+        ];
+        let columns = &columns[..columns.len() - usize::from(!voting)];
         queries.answer(console, Table::new(columns), |prints| gallery.identify(prints, &options))
     }
 }
@@ -106,6 +136,15 @@ impl Answer for Identification {
         }
         rows[0][0] = outcome_text(self.outcome);
         rows[0].extend([format!("{:.1}", self.threshold), self.quality.to_string()]);
+        for (row, votes) in rows.iter_mut().zip(self.candidates.iter().filter_map(|candidate| candidate.votes)) {
+            row.resize(5, String::new());
+            row.push(votes.to_string());
+        }
+        // Votes may put the match below the last candidate listed.
+        let unlisted = |name: &&String| self.candidates.iter().all(|candidate| candidate.subject != **name);
+        if let Some(name) = self.subject.as_ref().filter(unlisted).filter(|_| !self.candidates.is_empty()) {
+            rows.push(vec![String::new(), name.clone()]);
+        }
         rows
     }
 }

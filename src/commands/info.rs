@@ -32,6 +32,7 @@ impl Info {
             let (size, files) = (DecimalBytes(index.bytes), counted(index.segments as u64, "segment"));
             ("index", format!("{}: {size} in {files} ({})", index.name, index.scheme))
         }));
+        facts.extend(info.voting.iter().map(|index| ("parameters", index.to_string())));
         facts.push(("images", if info.keeps_images { "kept" } else { "not kept" }.to_owned()));
         facts.push(("extractor", format!("version {}", info.extractor)));
         facts.push(("calibration", format!("version {}", info.calibration)));

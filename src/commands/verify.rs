@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ridgetree::{DEFAULT_FMR, Gallery, Outcome, Verification};
+use ridgetree::{DEFAULT_FMR, Extractor, Gallery, Outcome, Verification};
 use serde_json::json;
 
 use crate::{
@@ -46,7 +46,7 @@ impl Verify {
         let gallery = Gallery::open(&self.gallery)?;
         gallery.subject(&self.subject)?;
         let inputs = Inputs { paths: &self.paths, manifest: None, own_folder: &self.gallery };
-        let queries = Queries { inputs, together: self.together, options: &self.read, extractor: gallery.extractor()? };
+        let queries = Queries { inputs, together: self.together, options: &self.read, extractor: Extractor::default() };
         let columns = &[Text("PROBE"), Text("OUTCOME"), Number("SCORE"), Number("THRESHOLD"), Number("QUALITY")];
         queries.answer(console, Table::new(columns), |prints| gallery.verify(&self.subject, prints, self.fmr))
     }

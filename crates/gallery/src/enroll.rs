@@ -4,7 +4,10 @@ use std::time::SystemTime;
 
 use ridgetree_store::{Name, NewPrint, Owner, Snapshot, Transaction};
 
-use crate::{Error, Gallery, Print, Result, SearchOptions, images::keeps_images, indexes::Follower, unique::Suspects};
+use crate::{
+    Error, Gallery, Print, Result, SearchOptions, VotingIndex, images::keeps_images, indexes::Follower,
+    unique::Suspects,
+};
 
 /// The settings of an enrolment.
 #[derive(Debug, Clone, PartialEq)]
@@ -91,7 +94,12 @@ impl Enroller<'_> {
         let (mut transaction, mut outcomes) = (self.gallery.store.write()?, Vec::with_capacity(batch.len()));
         suspects.iter_mut().try_for_each(|suspects| suspects.catch_up(&*transaction))?;
         let keep_images = keeps_images(&*transaction)?;
+        let voting = VotingIndex::all(&*transaction)?.iter().map(VotingIndex::scheme).collect::<Result<Vec<_>>>()?;
         for &(subject, print) in &batch {
+            if let Err(cause) = voting.iter().try_for_each(|scheme| scheme.check(&print.template)) {
+                outcomes.push(Err(cause.into()));
+                continue;
+            }
             let duplicate = |snapshot: &dyn Snapshot, owner| match &suspects {
                 Some(suspects) => suspects.duplicate(snapshot, owner, &outcomes),
                 None => Ok(None),

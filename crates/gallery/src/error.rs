@@ -5,10 +5,11 @@ use std::{
 
 use ridgetree_extract::ExtractError;
 use ridgetree_formats::FormatError;
-use ridgetree_index::Damaged;
+use ridgetree_index::{Damaged, KeypointsError};
+use ridgetree_sift::SiftError;
 use ridgetree_store::BadName;
 
-use crate::{Gallery, SearchOptions};
+use crate::{Gallery, SearchOptions, VotingMethod};
 
 /// The result of anything in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -34,6 +35,18 @@ pub enum Error {
     IndexBehind { missing: u64, cause: Box<Error> },
     #[error("the gallery has an index {0:?} that this ridgetree cannot keep")]
     UnknownIndex(String),
+    #[error("the gallery has no {0} index: enroll with `--with {0}` to give it one")]
+    NoIndex(VotingMethod),
+    #[error("the gallery's {0} index is not the published one, which `--with {0} --published` enrolls")]
+    NotPublished(VotingMethod),
+    #[error("{0}")]
+    Parameter(String),
+    #[error("the gallery's sift index cannot take it: {0}")]
+    Keypoints(#[from] KeypointsError),
+    #[error("this sift index needs a new gallery, since it cannot take the enrolled print {print}: {cause}")]
+    EnrolledKeypoints { print: u64, cause: KeypointsError },
+    #[error(transparent)]
+    Sift(SiftError),
     #[error("{path:?}: {cause}")]
     File { path: PathBuf, cause: Box<Error> },
     #[error(transparent)]
@@ -62,6 +75,15 @@ pub enum Error {
     BadExport { line: u64, cause: String },
     #[error("{name} must be {range}")]
     Option { name: &'static str, range: &'static str },
+}
+
+impl From<SiftError> for Error {
+    fn from(error: SiftError) -> Self {
+        match error {
+            SiftError::Extract(error) => Self::Extract(error),
+            other => Self::Sift(other),
+        }
+    }
 }
 
 /// Names the file in an I/O error.

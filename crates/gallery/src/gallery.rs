@@ -7,7 +7,10 @@ use std::{
 use ridgetree_store::{SqliteStore, Store};
 use serde::Serialize;
 
-use crate::{Error, Extractor, Result, error::At, exhaustive::PreparedCache, images::keeps_images, indexes::Indexes};
+use crate::{
+    Error, Extractor, Result, VotingIndex, VotingMethod, error::At, exhaustive::PreparedCache, images::keeps_images,
+    indexes::Indexes,
+};
 
 const STORE_FILE: &str = "store.db";
 const INDEX_FOLDER: &str = "index";
@@ -21,7 +24,7 @@ pub struct Gallery {
 }
 
 /// What a gallery holds.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Info {
     /// How many subjects are enrolled.
@@ -42,6 +45,8 @@ pub struct Info {
     pub store_bytes: u64,
     /// The indexes, the default one first.
     pub indexes: Vec<IndexInfo>,
+    /// The parameters of the voting methods that it has.
+    pub voting: Vec<VotingIndex>,
 }
 
 /// One of a gallery's indexes.
@@ -103,9 +108,11 @@ impl Gallery {
         &self.path
     }
 
-    /// The extractor for images that are to be enrolled in this gallery or searched for in it.
+    /// The extractor for images that are to be enrolled in this gallery. Probes have [`Gallery::probe_extractor`].
     pub fn extractor(&self) -> Result<Extractor> {
-        Ok(Extractor { keep_images: keeps_images(&*self.store.read()?)? })
+        let snapshot = self.store.read()?;
+        let keypoints = VotingIndex::stored(&*snapshot, VotingMethod::Sift)?.and_then(|index| index.recipe());
+        Ok(Extractor { keep_images: keeps_images(&*snapshot)?, keypoints })
     }
 
     /// Counts, versions and sizes.
@@ -122,6 +129,7 @@ impl Gallery {
             keeps_images: keeps_images(&*snapshot)?,
             store_bytes: snapshot.byte_len()?,
             indexes: self.indexes.all()?.iter().map(|index| index.info()).collect::<Result<_>>()?,
+            voting: VotingIndex::all(&*snapshot)?,
         })
     }
 }

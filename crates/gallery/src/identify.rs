@@ -6,10 +6,12 @@ use ridgetree_index::Segment;
 use ridgetree_store::Snapshot;
 use serde::Serialize;
 
-use crate::{Error, Gallery, Outcome, Print, Result, cascade, decision::threshold, query::Query, searchable::Scope};
+use crate::{
+    Error, Gallery, Outcome, Print, Result, VotingMethod, cascade, decision::threshold, query::Query, searchable::Scope,
+};
 
 /// Subjects whose other prints and fingers are compared too, however few candidates are asked for.
-const MIN_SHORTLIST: usize = 5;
+pub(crate) const MIN_SHORTLIST: usize = 5;
 
 /// How a gallery is searched.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -19,6 +21,14 @@ pub enum Method {
     Auto,
     /// By comparing with every print. It shows what the index loses.
     Exhaustive,
+    /// By one of the papers' methods, whose index the gallery must have. Its votes order the candidates. The match is
+    /// the best score among the first five, or among all that are listed if they are more.
+    Voting {
+        /// Which one.
+        method: VotingMethod,
+        /// Whether it is the paper's method and nothing more.
+        published: bool,
+    },
 }
 
 /// The settings of a search.
@@ -32,6 +42,8 @@ pub struct SearchOptions {
     pub effort: f32,
     /// How to search.
     pub method: Method,
+    /// Changes to how a voting method searches, as [`VotingIndex::with`](crate::VotingIndex::with) takes them.
+    pub parameters: Vec<String>,
 }
 
 impl SearchOptions {
@@ -40,6 +52,9 @@ impl SearchOptions {
 
     pub(crate) fn check(&self) -> Result<()> {
         threshold("fpir", self.fpir, 1)?;
+        if !self.parameters.is_empty() && !matches!(self.method, Method::Voting { .. }) {
+            return Err(Error::Parameter("only the methods paths and sift have parameters".into()));
+        }
         let sound = self.effort > 0.0 && self.effort <= 1000.0;
         sound.then_some(()).ok_or(Error::Option { name: "effort", range: "above 0 and at most 1000" })
     }
@@ -47,7 +62,7 @@ impl SearchOptions {
 
 impl Default for SearchOptions {
     fn default() -> Self {
-        Self { top: 5, fpir: 0.001, effort: 1.0, method: Method::Auto }
+        Self { top: 5, fpir: 0.001, effort: 1.0, method: Method::Auto, parameters: Vec::new() }
     }
 }
 
@@ -66,6 +81,9 @@ pub struct Identification {
     pub quality: u8,
     /// The best subjects, best first, whether or not they reach the threshold.
     pub candidates: Vec<Candidate>,
+    /// The share of its index's postings that a voting method read, as a mean over the query's prints.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub share_read: Option<f64>,
 }
 
 /// A subject that a search found.
@@ -76,6 +94,9 @@ pub struct Candidate {
     pub subject: String,
     /// -10 log10 of the chance that a stranger scores this high.
     pub score: f32,
+    /// What a voting method gave to all of their prints.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub votes: Option<u32>,
 }
 
 /// Subject ids with their scores.
@@ -96,6 +117,7 @@ impl Gallery {
             Method::Auto => self.indexes.default().search(|snapshot, segments, _| {
                 conclude(snapshot, &query, options, rank(snapshot, segments, &query, options, &|_| true)?)
             }),
+            Method::Voting { method, published } => self.identify_by_votes(&query, options, method, published),
             Method::Exhaustive => {
                 let snapshot = self.store.read()?;
                 conclude(&*snapshot, &query, options, self.rank_all(&*snapshot, &query, options.top.max(1))?)
@@ -139,17 +161,18 @@ pub(crate) fn rank(
     score(&mut shortlist.into_iter().map(|(subject, _)| subject), &known, count)
 }
 
-fn conclude(
+pub(crate) fn conclude(
     snapshot: &dyn Snapshot,
     query: &Query,
     options: &SearchOptions,
     ranking: Ranking,
 ) -> Result<Identification> {
     let (threshold, quality) = (threshold("fpir", options.fpir, snapshot.state().subjects)?, query.quality());
-    let candidate = |&(subject, score): &(u64, f32)| Ok(Candidate { subject: snapshot.name(subject)?.into(), score });
+    let candidate =
+        |&(subject, score): &(u64, f32)| Ok(Candidate { subject: snapshot.name(subject)?.into(), score, votes: None });
     let mut candidates = ranking.iter().take(options.top.max(1)).map(candidate).collect::<Result<Vec<_>>>()?;
     let outcome = Outcome::of(candidates.first().map(|best| best.score), threshold, quality);
     let subject = candidates.first().filter(|_| outcome == Outcome::Match).map(|best| best.subject.clone());
     candidates.truncate(options.top);
-    Ok(Identification { outcome, subject, threshold, quality, candidates })
+    Ok(Identification { outcome, subject, threshold, quality, candidates, share_read: None })
 }

@@ -30,6 +30,8 @@ mod searchable;
 mod subjects;
 mod unique;
 mod verify;
+mod voting;
+mod voting_index;
 
 pub use check::Checked;
 pub use decision::Outcome;
@@ -49,3 +51,4 @@ pub use ridgetree_store::{BadName, Error as StoreError, PrintRecord};
 pub use ridgetree_template::{Finger, Image, Minutia, MinutiaKind, Template};
 pub use subjects::{Removed, Subject};
 pub use verify::{DEFAULT_FMR, Verification, compare, verify};
+pub use voting_index::{VotingIndex, VotingMethod};

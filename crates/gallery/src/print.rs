@@ -1,7 +1,7 @@
 use std::fmt;
 
 use ridgetree_store::{NewPrint, PrintRecord, Snapshot, SourceHash};
-use ridgetree_template::{Finger, Image, Template};
+use ridgetree_template::{Finger, Image, KeypointRecipe, Template};
 
 use crate::{Error, FormatError, Result, enroll::now, query::template_of};
 
@@ -83,12 +83,16 @@ impl fmt::Debug for Print {
 #[derive(Debug, Clone, Default)]
 pub struct Extractor {
     pub(crate) keep_images: bool,
+    pub(crate) keypoints: Option<KeypointRecipe>,
 }
 
 impl Extractor {
     /// Extracts the print from an image.
     pub fn extract(&self, image: &Image) -> Result<Print> {
-        let template = ridgetree_extract::extract(image)?;
+        let template = match &self.keypoints {
+            Some(recipe) => ridgetree_sift::extract(image, recipe)?,
+            None => ridgetree_extract::extract(image)?,
+        };
         let [across, down] = image.dpi();
         let shape = [image.width() as u32, across.round() as u32, down.round() as u32].map(u32::to_le_bytes);
         let source = hash(&[shape.as_flattened(), image.pixels()]);

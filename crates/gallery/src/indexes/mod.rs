@@ -32,7 +32,7 @@ use ridgetree_store::Store;
 use ridgetree_template::Template;
 use view::View;
 
-use crate::{Error, IndexInfo, Result, cascade::Tree, enroll::now};
+use crate::{IndexInfo, Result, VotingIndex, cascade::Tree, enroll::now};
 
 /// The start of the settings that name a gallery's further indexes. Each one's value holds its parameters.
 pub(crate) const SETTING_PREFIX: &str = "index.";
@@ -44,8 +44,8 @@ const PURGED_SETTING: &str = "purged";
 const PURGE_AFTER_SECONDS: u64 = 24 * 60 * 60;
 
 /// The scheme of a further index, from its name and stored parameters.
-pub(crate) fn scheme(name: &str, _parameters: &str) -> Result<Box<dyn Scheme>> {
-    Err(Error::UnknownIndex(name.to_owned()))
+pub(crate) fn scheme(name: &str, parameters: &str) -> Result<Box<dyn Scheme>> {
+    Ok(VotingIndex::parse(name, parameters)?.scheme()?)
 }
 
 /// A segment of the default scheme, in memory, of templates whose ids ascend.

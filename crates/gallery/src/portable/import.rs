@@ -12,7 +12,7 @@ use ridgetree_template::{Finger, Template};
 
 use super::{Line, Transferred, VERSION, export, travels};
 use crate::{
-    EnrollOptions, Enrolled, Enroller, Error, FormatError, Gallery, Print, Result,
+    EnrollOptions, Enrolled, Enroller, Error, FormatError, Gallery, Print, Result, VotingIndex,
     dedup::DISMISSED_LIST,
     indexes::{self, SETTING_PREFIX},
 };
@@ -92,6 +92,9 @@ impl Gallery {
         let mut transaction = self.store.write()?;
         let own: BTreeMap<_, _> = transaction.settings("")?.into_iter().collect();
         for (key, value) in settings.iter().filter(|(key, _)| !own.contains_key(*key)) {
+            if let Some(name) = key.strip_prefix(SETTING_PREFIX) {
+                VotingIndex::parse(name, value)?.check_enrolled(&*transaction)?;
+            }
             transaction.set(key, Some(value))?;
         }
         transaction.commit()?;

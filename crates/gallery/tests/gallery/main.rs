@@ -7,6 +7,7 @@ mod erasure;
 mod model;
 mod search;
 mod transfer;
+mod voting;
 
 use std::{
     fs,
