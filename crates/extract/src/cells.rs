@@ -8,7 +8,7 @@ use crate::{flow::Flow, gabor::Response, mask::Mask, resample::SCALE};
 pub const STEP: usize = RidgeGrid::SPACING as usize / SCALE as usize;
 
 /// The clarity that each step of a cell's quality stands for.
-const CLARITY_STEP: f32 = 0.27;
+const CLARITY_STEP: f32 = 0.23;
 
 /// The filter's phase is unsure within this many pixels of the outline.
 const FADE_DEPTH: f32 = 4.0;

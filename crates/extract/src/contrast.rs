@@ -16,10 +16,16 @@ const SHADING_SIGMA: f32 = 1.8;
 const CONTRAST_SIGMA: f32 = 1.2;
 
 /// Texture needs this share of the strongest contrast in the picture, which leaves out sensor noise and ghost prints.
-const TEXTURE_SHARE: f32 = 0.13;
+const TEXTURE_SHARE: f32 = 0.15;
 
 /// And at least one grey level of it.
 const MIN_CONTRAST: f32 = 1.0;
+
+/// Contrast under this share of the strongest is not lifted in full, or noise would be.
+const FLOOR_SHARE: f32 = 0.08;
+
+/// Ink of the local contrast goes into [`squash`] with this size.
+const GAIN: f32 = 0.8;
 
 pub struct Normalised {
     /// The working pixel of the whole picture at which these planes start.
@@ -49,8 +55,8 @@ pub fn normalise(darkness: &Plane) -> Option<Normalised> {
     let origin = origin.map(|at| 2 * at);
     let band = band.crop(origin, (2 * width).min(band.width - origin[0]), (2 * height).min(band.height - origin[1]));
     let contrast = half(&contrast);
-    let floor = 0.08 * strong + 0.3;
-    let ink = combine([&band, &contrast.doubled(&band)], |[value, contrast]| squash(0.8 * value / (contrast + floor)));
+    let floor = FLOOR_SHARE * strong + 0.3;
+    let ink = combine([&band, &contrast.doubled(&band)], |[value, contrast]| squash(GAIN * value / (contrast + floor)));
     let textured = half(&textured).doubled(&band).map(|share| flag(share >= 0.5));
     Some(Normalised { origin, ink, textured, contrast: contrast.map(|contrast| contrast / least) })
 }

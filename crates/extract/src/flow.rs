@@ -67,15 +67,23 @@ impl Flow {
     /// Sharpens the flow with gradients, since a window is too coarse near cores and deltas. `filtered` is the ink
     /// after filtering by the flow so far.
     pub fn refine(&mut self, print: &Normalised, filtered: &Plane) {
-        let raw = gradient_axes(&combine([&print.ink, &print.textured], |[ink, textured]| ink * textured), 1.05);
+        /// The weights of the windows' axes, the filtered ink's, and the raw ink's where ridges curve; straight, it has 1.
+        const WINDOWS: f32 = 0.3;
+        const FILTERED: f32 = 0.5;
+        const CURVED: f32 = 4.0;
+        /// In half-size pixels.
+        const RAW_SIGMA: f32 = 1.05;
+        const BLEND_SIGMA: f32 = 0.6;
+
+        let raw = gradient_axes(&combine([&print.ink, &print.textured], |[ink, textured]| ink * textured), RAW_SIGMA);
         let (raw, filtered) = (raw.scaled(|length| length * length), gradient_axes(filtered, 1.2));
         let straightness = self.straightness.sampled(2);
         self.axes = Axes([0, 1].map(|part| {
             let parts = [&self.axes.0[part], &filtered.0[part], &raw.0[part], &straightness];
             let blend = combine(parts, |[windows, filtered, raw, straightness]| {
-                0.3 * windows + 0.5 * filtered + raw * if straightness < 0.9 { 4.0 } else { 1.0 }
+                WINDOWS * windows + FILTERED * filtered + raw * if straightness < 0.9 { CURVED } else { 1.0 }
             });
-            blend.blur(0.6, Edge::Zero)
+            blend.blur(BLEND_SIGMA, Edge::Zero)
         }));
         self.normal = self.axes.normals(&print.ink);
     }

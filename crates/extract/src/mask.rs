@@ -11,7 +11,17 @@ use crate::{
 };
 
 /// The finger is where the filter explains at least this share of the texture.
-const MIN_CLARITY: f32 = 0.22;
+const MIN_CLARITY: f32 = 0.12;
+
+/// And where the contrast is at least this share of the least that counts as texture.
+const EDGE_CONTRAST: f32 = 0.8;
+
+/// Added to the texture's energy, so that next to none is not clear however well it is explained.
+const NOISE_ENERGY: f32 = 0.03;
+
+/// Energies are measured over about one ridge period, and clarity is then smoothed within the finger.
+const ENERGY_SIGMA: f32 = 1.45;
+const CLARITY_SIGMA: f32 = 2.0;
 
 /// A patch under this share of the largest one is dirt or another finger's edge.
 const MIN_PATCH_SHARE: f32 = 0.25;
@@ -29,16 +39,16 @@ pub struct Mask {
 impl Mask {
     /// Gives `None` where no part of the picture is ridges.
     pub fn find(print: &Normalised, response: &Response) -> Option<Self> {
-        let energy = |plane: Plane| plane.halved().blur(1.45, Edge::Zero);
+        let energy = |plane: Plane| plane.halved().blur(ENERGY_SIGMA, Edge::Zero);
         let explained = energy(combine([&response.re, &response.im], |[re, im]| 2.0 * (re * re + im * im)));
         let total = energy(print.ink.map(|ink| ink * ink));
         let textured = print.textured.sampled(2);
         let clarity = combine([&explained, &total, &textured], |[explained, total, textured]| {
-            textured * math::min(explained / (total + 0.03), 1.0)
+            textured * math::min(explained / (total + NOISE_ENERGY), 1.0)
         });
         let ridged =
             combine([&clarity.blur(1.25, Edge::Zero), &print.contrast, &textured], |[clarity, contrast, textured]| {
-                textured * flag(clarity > MIN_CLARITY && contrast > 0.8)
+                textured * flag(clarity > MIN_CLARITY && contrast > EDGE_CONTRAST)
             });
 
         let mut inside = ridged.closed(Shape::Square).opened(Shape::Square);
@@ -51,8 +61,8 @@ impl Mask {
             inside.values[pixel] = 1.0;
         }
 
-        let within = combine([&clarity, &inside], |[clarity, inside]| clarity * inside).blur(2.0, Edge::Zero);
-        let clarity = combine([&within, &inside.blur(2.0, Edge::Zero)], |[sum, weight]| sum / (weight + 1e-6));
+        let within = combine([&clarity, &inside], |[clarity, inside]| clarity * inside).blur(CLARITY_SIGMA, Edge::Zero);
+        let clarity = combine([&within, &inside.blur(CLARITY_SIGMA, Edge::Zero)], |[sum, weight]| sum / (weight + 1e-6));
         Some(Self { depth: depth(&inside), clarity })
     }
 

@@ -17,7 +17,7 @@ use crate::{
 const CARRIER: f32 = TAU / 4.6;
 
 /// Nearer to the outline than this, a ridge ends because the finger does.
-const MIN_DEPTH: f32 = 3.0;
+const MIN_DEPTH: f32 = 2.0;
 /// And nearer than this it may.
 const FADE_DEPTH: f32 = 7.0;
 
@@ -27,7 +27,7 @@ const BREAK_LENGTH: f32 = 3.5;
 const DOUBTFUL_LENGTH: f32 = 7.0;
 const DOUBTFUL_WEIGHT: f32 = 0.7;
 
-const MIN_QUALITY: f32 = 0.2;
+const MIN_QUALITY: f32 = 0.13;
 
 /// A rolled finger has about this many.
 const MOST: usize = 128;

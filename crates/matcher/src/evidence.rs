@@ -1,57 +1,68 @@
 //! Everything that speaks for or against one alignment, as the terms of a weighted sum.
 
+use std::ops::Range;
+
+use ridgetree_simd::math;
+
 use crate::{growth::Alignment, layout::Layout, overlap::Overlap};
 
-/// The terms' names. The first [`MINUTIAE_TERMS`] need no measured ridges.
-pub const NAMES: [&str; 34] = [
-    "constant",
-    "pairs",
-    "support",
-    "root of support",
+pub const NAMES: [&str; 27] = [
     "strain",
-    "log of minutiae counts",
-    "support for each minutia",
-    "pairs' confidence",
-    "mean confidence",
-    "side of overlap",
-    "area of overlap",
     "distortion",
+    "pairs' confidence",
+    "log of pairs",
+    "flow apart",
+    "area of overlap",
+    "constant",
+    "support",
+    "support for each minutia",
+    "log of pairs, by side",
+    "crowding, by side",
     "overlap's quality",
     "unpaired",
-    "paired",
-    "paired share",
+    "paired share, by side",
     "flow close",
     "flow close, by side",
-    "flow apart",
-    "flow apart, by side",
     "period ratio",
-    "period close",
-    "period close, by side",
     "period correlation",
-    "period correlation, by side",
-    "in phase",
-    "in phase, by side",
-    "steady",
-    "steady, by side",
-    "very steady",
-    "very steady, by side",
-    "widely steady",
-    "widely steady, by side",
-    "very widely steady, by side",
+    "steady at pairs",
+    "in phase at pairs",
+    "steady bend",
+    "even along lines",
+    "even over squares",
+    "even over squares, by side",
+    "even along diagonals",
+    "even along long lines",
+    "even bend",
 ];
 
-pub const MINUTIAE_TERMS: usize = 20;
+/// The terms that count when one print or both has minutiae only, and when both have ridge cells.
+pub const MINUTIAE_TERMS: Range<usize> = 0..16;
+pub const RIDGE_TERMS: Range<usize> = 6..NAMES.len();
 
 pub type Terms = [f32; NAMES.len()];
+
+/// Sums over the pairs of an alignment.
+#[derive(Default)]
+struct Paired {
+    confidence: f32,
+    crowding: f32,
+    steady: f32,
+    in_phase: f32,
+}
 
 /// Gives `None` when the prints hardly overlap.
 pub fn gather(a: &Layout, b: &Layout, alignment: &Alignment) -> Option<Terms> {
     let overlap = Overlap::new(a, b, &alignment.warp(a, b))?;
-    let mut is_paired = [[false; 256]; 2];
-    let mut confidence = 0.0;
+    let (mut is_paired, mut sums) = ([[false; 256]; 2], Paired::default());
     for [i, j] in alignment.pairs().map(|pair| pair.map(usize::from)) {
         (is_paired[0][i], is_paired[1][j]) = (true, true);
-        confidence += (a.confidence.as_flattened()[i] * b.confidence.as_flattened()[j]).sqrt();
+        let [x, y, _] = a.points.get(i);
+        let [steady, in_phase] = overlap.phase_around(x, y);
+        sums.steady += steady;
+        sums.in_phase += in_phase;
+        sums.confidence += (a.confidence.as_flattened()[i] * b.confidence.as_flattened()[j]).sqrt();
+        sums.crowding += a.crowding.as_flattened()[i] + b.crowding.as_flattened()[j];
     }
     // A minutia counts as far as it is sure and the other print is clear there.
     let mut tally = [0.0; 2];
@@ -62,45 +73,38 @@ pub fn gather(a: &Layout, b: &Layout, alignment: &Alignment) -> Option<Terms> {
             tally[usize::from(is_paired[index])] += confidence * seen;
         }
     }
-    let ([unpaired, paired], ridges) = (tally, &overlap.agreement);
+    let ([unpaired, paired], ridges, phase) = (tally, &overlap.agreement, &overlap.coherence);
     let (pairs, support) = (alignment.len() as f32, alignment.support);
-    let counts = (a.points.count * b.points.count + 1) as f32;
     // A mean's weight as evidence grows with the root of the area that it was taken over.
     let side = ridges.area.sqrt() / 100.0;
     Some([
-        1.0,
-        pairs,
-        support,
-        support.sqrt(),
         alignment.strain / pairs,
-        ridgetree_simd::math::ln(counts),
-        support / counts.sqrt(),
-        confidence,
-        confidence / (pairs + 1.0),
-        side,
-        side * side,
         ridges.distortion,
+        sums.confidence,
+        math::ln(pairs),
+        ridges.flow_apart,
+        side * side,
+        1.0,
+        support,
+        support / ((a.points.count * b.points.count + 1) as f32).sqrt(),
+        math::ln(pairs) * side,
+        sums.crowding * side,
         ridges.quality,
         unpaired,
-        paired,
-        paired / (paired + unpaired + 2.0),
+        paired / (paired + unpaired + 2.0) * side,
         ridges.flow_close,
         ridges.flow_close * side,
-        ridges.flow_apart,
-        ridges.flow_apart * side,
         ridges.period_ratio,
-        ridges.period_close,
-        ridges.period_close * side,
         ridges.period_correlation,
-        ridges.period_correlation * side,
-        ridges.in_phase,
-        ridges.in_phase * side,
-        ridges.steady[0],
-        ridges.steady[0] * side,
-        ridges.steady[1],
-        ridges.steady[1] * side,
-        ridges.steady[2],
-        ridges.steady[2] * side,
-        ridges.steady[3] * side,
+        sums.steady,
+        // Whichever of black and white the ridges are.
+        sums.in_phase.abs(),
+        phase.steady_bend,
+        phase.even[0],
+        phase.even[1],
+        phase.even[1] * side,
+        phase.even[2],
+        phase.even[3],
+        phase.even_bend,
     ])
 }

@@ -1,4 +1,4 @@
-//! Written by `ridgetree fit` from 1,474 prints.
+//! Written by `ridgetree fit` from 1474 prints of 332 fingers.
 
 #![allow(clippy::approx_constant, reason = "fitted numbers")]
 
@@ -6,70 +6,70 @@ use std::borrow::Cow;
 
 use crate::model::Model;
 
-pub const VERSION: u32 = 2951834207;
+pub const VERSION: u32 = 912871726;
 
 pub static RIDGES: Model = Model {
-    weights: Cow::Borrowed(&[
-        -1.9800, // constant
-        -0.0002, // pairs
-        0.0572, // support
-        1.0464, // root of support
-        0.1782, // strain
-        -1.6928, // log of minutiae counts
-        3.2992, // support for each minutia
-        0.3344, // pairs' confidence
-        -0.6124, // mean confidence
-        1.8583, // side of overlap
-        -0.0958, // area of overlap
-        -2.3408, // distortion
-        -2.3778, // overlap's quality
-        -0.3252, // unpaired
-        0.4103, // paired
-        9.3018, // paired share
-        1.0215, // flow close
-        -5.9319, // flow close, by side
-        -10.0624, // flow apart
-        4.0194, // flow apart, by side
-        -6.7417, // period ratio
-        -0.9353, // period close
-        0.5208, // period close, by side
-        3.6533, // period correlation
-        -1.9249, // period correlation, by side
-        -1.9664, // in phase
-        1.6969, // in phase, by side
-        4.8904, // steady
-        6.7496, // steady, by side
-        11.0205, // very steady
-        7.4910, // very steady, by side
-        -10.6848, // widely steady
-        -1.6545, // widely steady, by side
-        10.0782, // very widely steady, by side
-    ]),
-    levels: Cow::Borrowed(&[-21.708, -9.520, -7.390, -5.839, -4.537, -3.266, -2.130, -1.064, 0.309]),
+    weights: [
+        0.0000, // strain
+        0.0000, // distortion
+        0.0000, // pairs' confidence
+        0.0000, // log of pairs
+        0.0000, // flow apart
+        0.0000, // area of overlap
+        -21.0212, // constant
+        0.1675, // support
+        11.1838, // support for each minutia
+        -1.1329, // log of pairs, by side
+        -0.0708, // crowding, by side
+        -10.8725, // overlap's quality
+        -0.1043, // unpaired
+        10.6336, // paired share, by side
+        3.1159, // flow close
+        -4.3630, // flow close, by side
+        -5.2699, // period ratio
+        1.5144, // period correlation
+        0.3865, // steady at pairs
+        0.3868, // in phase at pairs
+        300.2263, // steady bend
+        -1.6240, // even along lines
+        -4.9698, // even over squares
+        6.4811, // even over squares, by side
+        23.4791, // even along diagonals
+        13.7186, // even along long lines
+        154.2298, // even bend
+    ],
+    levels: Cow::Borrowed(&[-23.258, -10.889, -8.681, -6.933, -5.494, -4.144, -2.877, -1.747, -0.388, 1.017]),
 };
 
 pub static MINUTIAE: Model = Model {
-    weights: Cow::Borrowed(&[
-        0.0249, // constant
-        0.0176, // pairs
-        0.1898, // support
-        0.2238, // root of support
-        -0.0827, // strain
-        -1.7613, // log of minutiae counts
-        5.5862, // support for each minutia
-        0.2981, // pairs' confidence
-        -4.2659, // mean confidence
-        3.4481, // side of overlap
-        -1.2399, // area of overlap
-        -8.0506, // distortion
-        -5.1257, // overlap's quality
-        -0.2046, // unpaired
-        0.1340, // paired
-        12.0090, // paired share
-        2.8372, // flow close
-        -0.6470, // flow close, by side
-        -5.6777, // flow apart
-        6.3560, // flow apart, by side
-    ]),
-    levels: Cow::Borrowed(&[-20.051, -7.987, -6.215, -4.851, -3.676, -2.588, -1.607, -0.548, 0.689]),
+    weights: [
+        1.7668, // strain
+        -9.2805, // distortion
+        0.6832, // pairs' confidence
+        -3.8605, // log of pairs
+        0.7988, // flow apart
+        -1.1278, // area of overlap
+        -7.2096, // constant
+        0.6918, // support
+        17.9270, // support for each minutia
+        -2.4016, // log of pairs, by side
+        -0.3135, // crowding, by side
+        -3.2281, // overlap's quality
+        0.1237, // unpaired
+        5.2429, // paired share, by side
+        2.5532, // flow close
+        -1.2361, // flow close, by side
+        0.0000, // period ratio
+        0.0000, // period correlation
+        0.0000, // steady at pairs
+        0.0000, // in phase at pairs
+        0.0000, // steady bend
+        0.0000, // even along lines
+        0.0000, // even over squares
+        0.0000, // even over squares, by side
+        0.0000, // even along diagonals
+        0.0000, // even along long lines
+        0.0000, // even bend
+    ],
+    levels: Cow::Borrowed(&[-20.174, -7.219, -5.879, -4.951, -3.803, -2.435, -1.001, 0.331, 1.784]),
 };

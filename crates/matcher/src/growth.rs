@@ -19,7 +19,8 @@ pub type Pair = [u8; 2];
 const PARTNERS: usize = 3;
 
 /// Partners lie within this many pixels, plus this share of the distance from the seed.
-const GATE: (f32, f32) = (14.0, 0.25);
+const GATE: f32 = 14.0;
+const GATE_STRETCH: f32 = 0.25;
 
 /// And point the same way within this many radians.
 const MAX_TURN: f32 = 0.7;
@@ -32,6 +33,9 @@ const AREA_EACH: f32 = 1100.0;
 
 /// A pair joins when the logarithm of its likelihood ratio is above this.
 const MIN_SUPPORT: f32 = 0.3;
+
+/// What each minutia's crowding takes from that logarithm.
+const CROWDING_WEIGHT: f32 = 0.5;
 
 const RULED_OUT: f32 = -1e9;
 
@@ -260,7 +264,7 @@ impl Group {
     fn find_partners(&mut self, a: &Layout, index: usize, b: &Layout, rotation: f32) -> [Lanes; PARTNERS] {
         let ([xs, ys], [ox, oy]) = (&self.predicted, &self.offset);
         let expected = lanes(|lane| a.points.direction[index][lane] + rotation);
-        let gate = lanes(|lane| (GATE.0 + GATE.1 * (ox[lane] * ox[lane] + oy[lane] * oy[lane]).sqrt()).powi(2));
+        let gate = lanes(|lane| (GATE + GATE_STRETCH * (ox[lane] * ox[lane] + oy[lane] * oy[lane]).sqrt()).powi(2));
         let mut nearest = [[i32::MAX; LANES]; PARTNERS];
         for other in 0..b.points.count {
             let [x, y, direction] = b.points.get(other);
@@ -285,7 +289,7 @@ impl Group {
                 let other = keys[lane] & 0xff;
                 [partners.place[0][lane], partners.place[1][lane], turn[lane]] = b.points.get(other as usize);
                 partners.index[lane] = other;
-                partners.prior[lane] = -0.5 * (a.crowding[index][lane] + b.crowding.as_flattened()[other as usize]);
+                partners.prior[lane] = -CROWDING_WEIGHT * (a.crowding[index][lane] + b.crowding.as_flattened()[other as usize]);
             }
             *turn = lanes(|lane| math::wrap(turn[lane] - expected[lane]));
         }

@@ -17,6 +17,7 @@ mod growth;
 mod layout;
 mod model;
 mod overlap;
+mod phase;
 mod seeds;
 mod surroundings;
 mod warp;
@@ -37,10 +38,10 @@ use crate::{
 pub const CALIBRATION_VERSION: u32 = fitted::VERSION;
 
 /// Seeds that are grown into alignments.
-const SEEDS: usize = 12;
+const SEEDS: usize = 10;
 
 /// Alignments whose ridges are compared.
-const FINALISTS: usize = 3;
+const FINALISTS: usize = 2;
 
 /// A template with everything worked out that does not depend on the other one.
 pub struct Prepared {

@@ -10,7 +10,7 @@ pub const LEVEL_STEP: f32 = 5.0;
 /// The weights and calibration for one kind of comparison.
 #[derive(Clone, Debug)]
 pub struct Model {
-    pub(crate) weights: Cow<'static, [f32]>,
+    pub(crate) weights: Terms,
     /// The weighted sums that impostors pass with scores of 0, 5, 10 and so on. Past the last, the last step repeats.
     pub(crate) levels: Cow<'static, [f32]>,
 }
@@ -30,7 +30,7 @@ impl Model {
 }
 
 /// The alignment with the highest weighted sum, and that sum.
-pub fn best<'a>(weights: &[f32], alignments: &'a [Terms]) -> Option<(&'a Terms, f32)> {
+pub fn best<'a>(weights: &Terms, alignments: &'a [Terms]) -> Option<(&'a Terms, f32)> {
     let weigh = |terms: &Terms| terms.iter().zip(weights).map(|(term, weight)| term * weight).sum::<f32>();
     alignments.iter().map(|terms| (terms, weigh(terms))).max_by(|a, b| a.1.total_cmp(&b.1))
 }

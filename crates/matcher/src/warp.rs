@@ -8,7 +8,7 @@ use crate::field::Field;
 pub const SHIFT: f32 = 9.0;
 
 /// Variance of stretch, shear and the error in rotation.
-pub const STRETCH: f32 = 0.085 * 0.085;
+pub const STRETCH: f32 = 0.0072;
 
 /// Variance in square pixels of local bending.
 pub const BEND: f32 = 36.0;
