@@ -21,6 +21,8 @@ pub enum Error {
     NotAnImage(PathBuf),
     #[error("with {0} of each finger's impressions enrolled, none is left to search for")]
     NoProbes(usize),
+    #[error("too few prints to fit: it takes about 80 images of 10 fingers from one sensor")]
+    TooFewToFit,
     #[error(transparent)]
     Walk(#[from] walkdir::Error),
     #[error(transparent)]

@@ -14,6 +14,7 @@ mod method;
 mod options;
 pub mod rankings;
 pub mod rates;
+mod refit;
 pub mod report;
 
 pub use dataset::{Dataset, PrintSet, Sample};

@@ -62,7 +62,8 @@ impl Mask {
         }
 
         let within = combine([&clarity, &inside], |[clarity, inside]| clarity * inside).blur(CLARITY_SIGMA, Edge::Zero);
-        let clarity = combine([&within, &inside.blur(CLARITY_SIGMA, Edge::Zero)], |[sum, weight]| sum / (weight + 1e-6));
+        let clarity =
+            combine([&within, &inside.blur(CLARITY_SIGMA, Edge::Zero)], |[sum, weight]| sum / (weight + 1e-6));
         Some(Self { depth: depth(&inside), clarity })
     }
 

@@ -1,39 +1,120 @@
-//! From a probe to the prints most like it.
+//! From a probe to the prints most like it: the index's shortlist, an estimate for each, then the matcher for a few.
 
-use ridgetree_index::{Entries, Scheme};
-use ridgetree_matcher::{Prepared, compare};
+use std::collections::HashSet;
+
+use ridgetree_index::tree::{self, Budget, Candidate};
+use ridgetree_matcher::{Layout, Prepared, compare, estimate};
 use ridgetree_template::Template;
 
 use crate::{Result, searchable::Searchable};
 
-/// The default index, which lists the prints and files them under no key.
-pub(crate) struct Tree;
+/// The default work among a million prints, split so that a step gains about as much from more time as any other.
+const LEAVES: f32 = 12_000.0;
+const POSTINGS: f32 = 10e6;
+const HITS: f32 = 250_000.0;
+const CHECKS: f32 = 14_000.0;
+const ESTIMATES: f32 = 200.0;
+const COMPARISONS: f32 = 16.0;
 
-impl Scheme for Tree {
-    fn id(&self) -> String {
-        "list 1".to_owned()
-    }
+/// Where a smaller gallery leaves time over and nothing matches, up to this many more prints are compared in full.
+const SPARE_COMPARISONS: f32 = 250.0;
 
-    fn code_len(&self) -> usize {
-        0
-    }
+/// Even the smallest gallery gets this share of the work.
+const LEAST_SHARE: f32 = 0.08;
 
-    fn file(&self, _: &Template, _: &mut Entries) {}
-}
+/// Points of score that a nat of the index's merit adds to an estimate, which sees only one alignment.
+const MERIT_POINTS: f32 = 1.0;
+
+/// A print whose estimate is within this many points of the threshold is always compared, and costs no other print its
+/// turn. So a search finds every subject that has the finger.
+const NEAR_THRESHOLD: f32 = 10.0;
+
+/// The shortlist is this many times longer than the estimates, for when its prints are removed or match.
+const RESERVE: usize = 8;
 
 /// Print ids, in any order, each with the score that [`compare`] gives it.
 pub(crate) fn search(
     prints: &impl Searchable,
     probe: &Template,
-    _effort: f32,
-    _threshold: f32,
+    effort: f32,
+    threshold: f32,
 ) -> Result<Vec<(u64, f32)>> {
-    let (probe, mut found) = (Prepared::new(probe), Vec::with_capacity(prints.print_count() as usize));
-    for segment in prints.segments() {
-        for ordinal in 0..segment.print_count() as u32 {
-            let id = segment.print_id(ordinal)?;
-            found.extend(prints.template(id)?.map(|template| (id, compare(&probe, &Prepared::new(&template)))));
-        }
+    // Past a million each print gets the same work, which keeps the misses level. Under it, each gets more.
+    let millions = prints.print_count() as f32 / 1e6;
+    let share = millions.max(millions.sqrt()).max(LEAST_SHARE);
+    let scaled = |work: f32| (work * share * effort).ceil() as usize;
+    let budget = Budget {
+        leaves: (LEAVES * (share * effort).sqrt()) as usize,
+        postings: scaled(POSTINGS),
+        hits: scaled(HITS),
+        checks: scaled(CHECKS),
+        candidates: RESERVE * scaled(ESTIMATES) + (SPARE_COMPARISONS * effort) as usize,
+    };
+    let shortlist = tree::search(prints.segments(), probe, budget)?.candidates;
+    let probe = Prepared::new(probe);
+
+    let (near, mut others) = estimate_each(prints, &probe, &shortlist, scaled(ESTIMATES), threshold)?;
+    others.truncate((COMPARISONS * (share * effort).sqrt()).ceil() as usize);
+    let score = |promising: Promising| (promising.print_id, compare(&probe, &promising.layout.into()));
+    let mut found: Vec<_> = near.into_iter().chain(others).map(score).collect();
+
+    if found.iter().all(|&(_, score)| score < threshold) {
+        let spare = (SPARE_COMPARISONS * effort * (1.0 - 3.0 * millions.sqrt())) as usize;
+        compare_more(prints, &probe, &shortlist, spare, &mut found)?;
     }
     Ok(found)
+}
+
+struct Promising {
+    print_id: u64,
+    layout: Layout,
+    promise: f32,
+}
+
+/// The prints that come near the threshold, and the first `count` others with the most promising first.
+fn estimate_each(
+    prints: &impl Searchable,
+    probe: &Prepared,
+    shortlist: &[Candidate],
+    count: usize,
+    threshold: f32,
+) -> Result<(Vec<Promising>, Vec<Promising>)> {
+    let (mut near, mut others) = (Vec::new(), Vec::with_capacity(count.min(shortlist.len())));
+    for &Candidate { print_id, pair, merit } in shortlist {
+        let Some(template) = prints.template(print_id)? else { continue };
+        let layout = Layout::new(&template);
+        let estimate = estimate(probe.layout(), &layout, pair);
+        let list = if estimate > threshold - NEAR_THRESHOLD { &mut near } else { &mut others };
+        list.push(Promising { print_id, layout, promise: estimate + MERIT_POINTS * merit });
+        if others.len() == count {
+            break;
+        }
+    }
+    others.sort_by(|a, b| b.promise.total_cmp(&a.promise));
+    Ok((near, others))
+}
+
+/// Compares `count` more prints: the rest of the shortlist and then, if the gallery is small enough to finish, the
+/// prints that the index did not find.
+fn compare_more(
+    prints: &impl Searchable,
+    probe: &Prepared,
+    shortlist: &[Candidate],
+    count: usize,
+    found: &mut Vec<(u64, f32)>,
+) -> Result<()> {
+    let (goal, mut seen) = (found.len() + count, found.iter().map(|&(id, _)| id).collect::<HashSet<_>>());
+    let segments = prints.segments().iter().filter(|_| prints.print_count() <= 2 * goal as u64);
+    let all = segments.flat_map(|segment| (0..segment.print_count() as u32).map(|ordinal| segment.print_id(ordinal)));
+    for print_id in shortlist.iter().map(|candidate| Ok(candidate.print_id)).chain(all) {
+        let print_id = print_id?;
+        if found.len() >= goal {
+            break;
+        } else if seen.insert(print_id)
+            && let Some(template) = prints.template(print_id)?
+        {
+            found.push((print_id, compare(probe, &Prepared::new(&template))));
+        }
+    }
+    Ok(())
 }

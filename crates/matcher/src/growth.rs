@@ -289,7 +289,8 @@ impl Group {
                 let other = keys[lane] & 0xff;
                 [partners.place[0][lane], partners.place[1][lane], turn[lane]] = b.points.get(other as usize);
                 partners.index[lane] = other;
-                partners.prior[lane] = -CROWDING_WEIGHT * (a.crowding[index][lane] + b.crowding.as_flattened()[other as usize]);
+                partners.prior[lane] =
+                    -CROWDING_WEIGHT * (a.crowding[index][lane] + b.crowding.as_flattened()[other as usize]);
             }
             *turn = lanes(|lane| math::wrap(turn[lane] - expected[lane]));
         }

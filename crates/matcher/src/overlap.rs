@@ -63,7 +63,16 @@ impl<'a> Overlap<'a> {
         let (a, b) = (&a.field, &b.field);
         let length = a.waves.len() + a.columns + LANES;
         let (xs, ys, cover) = (vec![0.0; length], vec![0.0; length], vec![0.0; b.waves.len()]);
-        let mut this = Self { a, b, xs, ys, cover, differences: with_phase.then(|| PhaseDifferences::new(a)), agreement: Agreement::default(), coherence: Coherence::default() };
+        let mut this = Self {
+            a,
+            b,
+            xs,
+            ys,
+            cover,
+            differences: with_phase.then(|| PhaseDifferences::new(a)),
+            agreement: Agreement::default(),
+            coherence: Coherence::default(),
+        };
         let mut totals = Totals::default();
         vectorized! {
             warp.map_cells(a, &mut this.xs, &mut this.ys);
@@ -100,12 +109,7 @@ impl<'a> Overlap<'a> {
     }
 
     #[inline(always)]
-    fn compare_group(
-        &mut self,
-        first: usize,
-        waves: &[Wave; LANES],
-        totals: &mut Totals,
-    ) {
+    fn compare_group(&mut self, first: usize, waves: &[Wave; LANES], totals: &mut Totals) {
         if waves.iter().fold(0, |any, wave| any | wave.0) >> 24 == 0 {
             return;
         }

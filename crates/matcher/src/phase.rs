@@ -71,7 +71,15 @@ impl PhaseDifferences {
 
     /// Takes the cells of the first print from `first` on, which land at `places` in `b` with these `normals`.
     #[inline(always)]
-    pub fn measure(&mut self, first: usize, waves: &[Wave; LANES], weights: &Lanes, b: &Field, places: [&Lanes; 2], normals: &[Lanes; 2]) {
+    pub fn measure(
+        &mut self,
+        first: usize,
+        waves: &[Wave; LANES],
+        weights: &Lanes,
+        b: &Field,
+        places: [&Lanes; 2],
+        normals: &[Lanes; 2],
+    ) {
         let [mut cos, mut sin] = differences(b, waves, places, normals);
         let [mut x, mut y] = [[0.0; LANES]; 2];
         for lane in 0..LANES {
@@ -102,7 +110,12 @@ impl PhaseDifferences {
                 continue;
             }
             let own = self.neighbours(first, 0);
-            let sides = [self.neighbours(first, 1), self.neighbours(first, -1), self.neighbours(first, down), self.neighbours(first, -down)];
+            let sides = [
+                self.neighbours(first, 1),
+                self.neighbours(first, -1),
+                self.neighbours(first, down),
+                self.neighbours(first, -down),
+            ];
             let (steady, in_phase, bend) = own.steadiness(&sides);
             self.store(Plane::Steady, first, &steady);
             self.store(Plane::InPhase, first, &in_phase);
@@ -130,7 +143,11 @@ impl PhaseDifferences {
     #[inline(always)]
     fn neighbours(&self, first: usize, step: isize) -> Neighbours {
         let (own_x, own_y) = (self.load(Plane::NormalX, first, 0), self.load(Plane::NormalY, first, 0));
-        let (x, y, sin) = (self.load(Plane::NormalX, first, step), self.load(Plane::NormalY, first, step), self.load(Plane::Sin, first, step));
+        let (x, y, sin) = (
+            self.load(Plane::NormalX, first, step),
+            self.load(Plane::NormalY, first, step),
+            self.load(Plane::Sin, first, step),
+        );
         Neighbours {
             cos: self.load(Plane::Cos, first, step),
             sin: lanes(|l| if own_x[l] * x[l] + own_y[l] * y[l] < 0.0 { -sin[l] } else { sin[l] }),
@@ -141,7 +158,8 @@ impl PhaseDifferences {
 
     #[inline(always)]
     fn load(&self, plane: Plane, first: usize, step: isize) -> Lanes {
-        let values = &self.planes[(plane as usize * self.stride + self.margin + first).wrapping_add_signed(step)..][..LANES];
+        let values =
+            &self.planes[(plane as usize * self.stride + self.margin + first).wrapping_add_signed(step)..][..LANES];
         lanes(|lane| values[lane])
     }
 

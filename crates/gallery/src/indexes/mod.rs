@@ -27,12 +27,12 @@ use files::Folder;
 pub(crate) use filing::RUN_CHANGES;
 pub(crate) use follower::Follower;
 use merging::Pace;
-use ridgetree_index::{Entries, Scheme, Segment, SegmentBuilder};
+use ridgetree_index::{Entries, Scheme, Segment, SegmentBuilder, tree::Tree};
 use ridgetree_store::Store;
 use ridgetree_template::Template;
 use view::View;
 
-use crate::{IndexInfo, Result, VotingIndex, cascade::Tree, enroll::now};
+use crate::{IndexInfo, Result, VotingIndex, enroll::now};
 
 /// The start of the settings that name a gallery's further indexes. Each one's value holds its parameters.
 pub(crate) const SETTING_PREFIX: &str = "index.";

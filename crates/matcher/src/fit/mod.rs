@@ -41,9 +41,16 @@ struct Sample {
 impl Specimen {
     /// Prints of one finger have the same number.
     pub fn new(template: &Template, finger: usize) -> Self {
-        let bare = |of: &Template| Prepared::new(&Template::new(of.size(), Template::FOREIGN, of.minutiae().to_vec(), None));
+        let bare =
+            |of: &Template| Prepared::new(&Template::new(of.size(), Template::FOREIGN, of.minutiae().to_vec(), None));
         let mirrored = mirror::mirrored(template);
-        Self { finger, whole: Prepared::new(template), bare: bare(template), bare_mirrored: bare(&mirrored), mirrored: Prepared::new(&mirrored) }
+        Self {
+            finger,
+            whole: Prepared::new(template),
+            bare: bare(template),
+            bare_mirrored: bare(&mirrored),
+            mirrored: Prepared::new(&mirrored),
+        }
     }
 
     /// Compares with other prints of the same set.
@@ -51,7 +58,8 @@ impl Specimen {
         let mut samples = Samples::default();
         for other in others {
             let genuine = self.finger == other.finger;
-            let mut add = |group: usize, a, b| samples.groups[group].push(Sample { alignments: crate::finalists(a, b), genuine });
+            let mut add =
+                |group: usize, a, b| samples.groups[group].push(Sample { alignments: crate::finalists(a, b), genuine });
             add(0, &self.whole, &other.whole);
             add(1, &self.whole, &other.bare);
             add(2, &self.bare, if genuine { &other.bare } else { &other.bare_mirrored });

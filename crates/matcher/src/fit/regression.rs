@@ -23,7 +23,9 @@ const IMPOSTORS_EACH: usize = 10;
 /// Weights for the terms in `used`, and zero for the others.
 pub fn weights(used: Range<usize>, samples: &[&Sample]) -> Option<Terms> {
     let of_kind = |genuine: bool| samples.iter().filter(move |sample| sample.genuine == genuine);
-    let first = |genuine, step| of_kind(genuine).filter_map(|sample| sample.alignments.first()).step_by(step).collect::<Vec<_>>();
+    let first = |genuine, step| {
+        of_kind(genuine).filter_map(|sample| sample.alignments.first()).step_by(step).collect::<Vec<_>>()
+    };
     let mut weights = regress(used.clone(), &first(true, 1), &first(false, IMPOSTORS_EACH))?;
     // Which alignment speaks for a comparison depends on the weights, so they are found in turn.
     for _ in 0..3 {
@@ -43,17 +45,25 @@ fn regress(used: Range<usize>, genuine: &[&Terms], impostors: &[&Terms]) -> Opti
     if genuine.len().min(impostors.len()) < used.len() {
         return None;
     }
-    let matrix = |rows: &[&Terms]| DMatrix::from_fn(used.len(), rows.len(), |term, row| f64::from(rows[row][used.start + term]));
+    let matrix =
+        |rows: &[&Terms]| DMatrix::from_fn(used.len(), rows.len(), |term, row| f64::from(rows[row][used.start + term]));
     let (genuine, impostors) = (matrix(genuine), matrix(impostors));
     let mean = impostors.column_mean();
     let covariance = &impostors * impostors.transpose() / impostors.ncols() as f64 - &mean * mean.transpose();
-    let charge = SPREAD_CHARGE * &covariance + DMatrix::from_diagonal(&(TERM_CHARGE * covariance.diagonal()).add_scalar(1e-6));
+    let charge =
+        SPREAD_CHARGE * &covariance + DMatrix::from_diagonal(&(TERM_CHARGE * covariance.diagonal()).add_scalar(1e-6));
 
     // Each sample with the sign and offset that make a high sum bad.
-    let samples = || genuine.column_iter().map(|terms| (terms, -1.0, MARGIN)).chain(impostors.column_iter().map(|terms| (terms, 1.0, 0.0)));
+    let samples = || {
+        genuine
+            .column_iter()
+            .map(|terms| (terms, -1.0, MARGIN))
+            .chain(impostors.column_iter().map(|terms| (terms, 1.0, 0.0)))
+    };
     let loss = |weights: &DVector<f64>| {
         let softplus = |x: f64| x.max(0.0) + (-x.abs()).exp().ln_1p();
-        samples().map(|(terms, sign, offset)| softplus(sign * terms.dot(weights) + offset)).sum::<f64>() + 0.5 * weights.dot(&(&charge * weights))
+        samples().map(|(terms, sign, offset)| softplus(sign * terms.dot(weights) + offset)).sum::<f64>()
+            + 0.5 * weights.dot(&(&charge * weights))
     };
     let mut weights = DVector::zeros(used.len());
     for _ in 0..MOST_STEPS {
@@ -67,7 +77,8 @@ fn regress(used: Range<usize>, genuine: &[&Terms], impostors: &[&Terms]) -> Opti
         if step.dot(&gradient) < 1e-2 {
             break;
         }
-        weights = (0..20).map(|halvings| &weights - &step / f64::from(1 << halvings)).find(|next| loss(next) < before)?;
+        weights =
+            (0..20).map(|halvings| &weights - &step / f64::from(1 << halvings)).find(|next| loss(next) < before)?;
     }
     let mut all = Terms::default();
     all[used].iter_mut().zip(&weights).for_each(|(out, &weight)| *out = weight as f32);
