@@ -47,6 +47,15 @@ impl Position {
         })
     }
 
+    /// The fingers that are known to show, from the picture's left.
+    pub fn fingers(&self) -> &[Finger] {
+        match self {
+            Self::One(Finger::UNKNOWN) => &[],
+            Self::One(finger) => std::slice::from_ref(finger),
+            Self::Slap(fingers) => fingers,
+        }
+    }
+
     /// The one finger; unknown for a slap.
     pub fn finger(&self) -> Finger {
         match self {

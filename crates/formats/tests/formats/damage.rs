@@ -1,0 +1,65 @@
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64;
+use ridgetree_formats::{DecodeOptions, TemplateFormat, decode, encode_png};
+use ridgetree_template::Finger;
+use tiff::encoder::colortype::Gray8;
+
+use crate::{build, refusal};
+
+fn binary_files() -> Vec<Vec<u8>> {
+    let pictures = [
+        encode_png(&build::pixels(), [build::WIDTH, build::HEIGHT], [500.0; 2]).unwrap(),
+        build::tiff::<Gray8>(2, &build::pixels(), &[]),
+        build::bmp(0),
+        build::pgm(),
+        build::wsq(),
+        build::lossless_jpeg(1),
+        build::finger_images(&[], &[1, 2], 0, &build::pixels()),
+        build::transaction(&[
+            (9, build::tagged(9, "002:01|006:7|012:1,05081016210,5,A", None)),
+            build::tagged_image(14, "013:15|021:6,0,64,0,70", "NONE", &build::pixels()),
+        ]),
+    ];
+    let formats = TemplateFormat::ALL.into_iter().filter(|&format| format != TemplateFormat::Xyt);
+    pictures.into_iter().chain(formats.map(|format| format.encode(&build::template(), Finger::UNKNOWN))).collect()
+}
+
+#[test]
+fn a_truncated_file_is_refused() {
+    for (number, file) in binary_files().iter().enumerate() {
+        for length in (0..20).map(|twentieths| file.len() * twentieths / 20) {
+            assert!(decode(&file[..length], &DecodeOptions::default()).is_err(), "file {number} at {length}");
+        }
+    }
+}
+
+#[test]
+fn damaged_headers_never_panic() {
+    let mut random = Pcg64::seed_from_u64(1);
+    for file in binary_files() {
+        let mut refused = 0;
+        for _ in 0..400 {
+            let mut damaged = file.clone();
+            for _ in 0..random.random_range(1..4) {
+                let from_an_end = random.random_range(0..file.len().min(200));
+                let at = if random.random() { from_an_end } else { file.len() - 1 - from_an_end };
+                damaged[at] = [0, 255, b'9', random.random()][random.random_range(0..4)];
+            }
+            refused += usize::from(decode(&damaged, &DecodeOptions::default()).is_err());
+        }
+        assert!(refused > 0);
+    }
+}
+
+#[test]
+fn a_huge_picture_is_refused_by_its_header() {
+    let mut png = Vec::new();
+    drop(png::Encoder::new(&mut png, 60_000, 60_000).write_header().unwrap());
+    let mut bmp = build::bmp(0);
+    bmp[18..26].copy_from_slice(&[60_000u32.to_le_bytes(); 2].concat());
+    let mut jpeg = build::lossless_jpeg(0);
+    jpeg[25..29].copy_from_slice(&[60_000u16.to_be_bytes(); 2].concat());
+    for file in [png, bmp, jpeg, b"P5 60000 60000 255 ".to_vec()] {
+        assert!(refusal(&file).contains("60000 x 60000 pixels, over the limit"), "{}", refusal(&file));
+    }
+}

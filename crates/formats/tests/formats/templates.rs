@@ -1,0 +1,54 @@
+use ridgetree_formats::TemplateFormat;
+use ridgetree_template::{Finger, MinutiaKind, Template};
+
+use crate::{build, positions, refusal, template_of, views};
+
+#[test]
+fn each_format_reads_back_what_it_can_hold() {
+    let written = build::template();
+    for format in TemplateFormat::ALL {
+        let views = views(&format.encode(&written, Finger::from_code(7).unwrap()));
+        let (read, is_record) =
+            (template_of(&views[0]), !matches!(format, TemplateFormat::Native | TemplateFormat::Xyt));
+        assert_eq!(positions(&views), [if is_record { vec![7] } else { vec![] }]);
+        assert_eq!(read.minutiae().len(), written.minutiae().len());
+        // Text has no picture size, so the print may shift as a whole.
+        let shift = written.minutiae()[0].y.wrapping_sub(read.minutiae()[0].y);
+        assert!(format == TemplateFormat::Xyt || (shift, read.size()) == (0, written.size()));
+        for (read, written) in read.minutiae().iter().zip(written.minutiae()) {
+            assert_eq!((read.x, read.y.wrapping_add(shift), read.quality), (written.x, written.y, written.quality));
+            assert_eq!(read.kind, if format == TemplateFormat::Xyt { MinutiaKind::Other } else { written.kind });
+            assert!((read.direction.wrapping_sub(written.direction) as i8).abs() <= 1, "{format:?}");
+        }
+    }
+}
+
+#[test]
+fn a_record_is_brought_to_500_dpi() {
+    let mut record = TemplateFormat::Iso2005.encode(&build::template(), Finger::UNKNOWN);
+    record[18..22].copy_from_slice(&[394u16.to_be_bytes(), 197u16.to_be_bytes()].concat());
+    let views = views(&record);
+    let (read, written) = (template_of(&views[0]), build::template().minutiae()[2]);
+    assert_eq!((read.size(), read.minutiae()[2].x, read.minutiae()[2].y), ([200, 320], written.x / 2, written.y));
+    // 65 degrees, with x halved, are 77.
+    assert_eq!((written.direction, read.minutiae()[2].direction), (46, 55));
+}
+
+#[test]
+fn text_in_the_ansi_convention_is_told_by_its_angles() {
+    let written = build::template();
+    let line = |m: &ridgetree_template::Minutia| {
+        format!("{} {} {} {}\r\n", m.x, m.y, u32::from(m.direction.wrapping_neg()) * 180 / 256, 100 - m.x / 4)
+    };
+    let views = views(written.minutiae().iter().map(line).collect::<String>().as_bytes());
+    for (read, written) in template_of(&views[0]).minutiae().iter().zip(written.minutiae()) {
+        assert!((read.x, read.y) == (written.x, written.y) && read.direction.wrapping_sub(written.direction) <= 2);
+    }
+    assert!(refusal(b"10 20 30 40\n10 20\n").contains("line 2"));
+}
+
+#[test]
+fn a_record_without_minutiae_is_no_fingerprint() {
+    let empty = Template::new([9, 9], Template::FOREIGN, Vec::new(), None);
+    assert!(refusal(&TemplateFormat::Iso2011.encode(&empty, Finger::UNKNOWN)).contains("no minutiae"));
+}
