@@ -10,6 +10,7 @@
 
 mod cells;
 mod contrast;
+mod flaw;
 mod flow;
 mod gabor;
 mod mask;
@@ -17,12 +18,16 @@ mod minutiae;
 mod morphology;
 mod plane;
 mod resample;
+mod resolution;
+mod slap;
 mod smooth;
 mod spectrum;
+mod tones;
 
 use ridgetree_template::{DPI, Image, Template};
 
 use crate::{contrast::Normalised, flow::Flow, gabor::Response, mask::Mask};
+pub use crate::{flaw::Flaw, resolution::DpiDoubt, slap::split_slap};
 
 /// Written into each template. It changes when the same image would give another template.
 pub const VERSION: u16 = 1;
@@ -40,6 +45,8 @@ pub enum ExtractError {
     NoRidges,
     #[error("the image is {0:.1} inches across at its dpi, over the limit of {MAX_INCHES}")]
     TooLarge(f32),
+    #[error("the ridges are about {pixels:.0} pixels apart, which no finger's are at {dpi:.0} dpi: state the true dpi")]
+    Resolution { dpi: f32, pixels: f32 },
 }
 
 /// Finds the minutiae and ridge cells of the print in an image.
@@ -49,7 +56,7 @@ pub fn extract(image: &Image) -> Result<Template, ExtractError> {
 
 /// As [`extract`], with the cleaned pictures that the template was read from.
 pub fn enhance(image: &Image) -> Result<(Template, Enhanced), ExtractError> {
-    let Analysis { template, normalised, response, mask } = analyse(image)?;
+    let Analysis { template, normalised, response, mask, .. } = analyse(image)?;
     let size = template.size().map(usize::from);
     let picture = |plane| resample::to_template_scale(plane, normalised.origin, size);
     let enhanced = Enhanced {
@@ -79,11 +86,17 @@ pub struct Enhanced {
 struct Analysis {
     template: Template,
     normalised: Normalised,
+    flow: Flow,
     response: Response,
     mask: Mask,
 }
 
 fn analyse(image: &Image) -> Result<Analysis, ExtractError> {
+    let analysis = resolution::settle(image, analyse_at_stated_dpi)?;
+    Ok(Analysis { template: tones::with_true_kinds(analysis.template, image), ..analysis })
+}
+
+fn analyse_at_stated_dpi(image: &Image) -> Result<Analysis, ExtractError> {
     let size = resample::template_size(image);
     let inches = size[0].max(size[1]) as f32 / DPI;
     if inches > MAX_INCHES {
@@ -102,5 +115,5 @@ fn analyse(image: &Image) -> Result<Analysis, ExtractError> {
     let minutiae = minutiae::find(&response, &flow, &mask, normalised.origin);
     let ridges = cells::sample(&response, &flow, &mask, normalised.origin).ok_or(ExtractError::NoRidges)?;
     let template = Template::new(size.map(|side| side as u16), VERSION, minutiae, Some(ridges));
-    Ok(Analysis { template, normalised, response, mask })
+    Ok(Analysis { template, normalised, flow, response, mask })
 }
