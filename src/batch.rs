@@ -19,6 +19,9 @@ pub struct Pace {
 impl Pace {
     /// For results that are only printed: soon enough to look live.
     pub const LIVE: Self = Self { most: 256, wait: Duration::from_millis(100) };
+
+    /// Rows that are printed together line up.
+    pub const TABLE: Self = Self { most: 256, wait: Duration::from_millis(500) };
 }
 
 /// `deliver` runs on the calling thread while `work` goes on. With one thread, no other is started.

@@ -13,6 +13,7 @@ use ridgetree::Finger;
 use serde::Serialize;
 
 use crate::{
+    batch::Pace,
     status::Status,
     table::{Table, printable},
 };
@@ -40,6 +41,11 @@ pub trait Line: Serialize {
 impl Console {
     pub fn threads(&self) -> usize {
         self.threads.map_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get), usize::from)
+    }
+
+    /// How often to print a batch's results.
+    pub fn pace(&self) -> Pace {
+        if self.json { Pace::LIVE } else { Pace::TABLE }
     }
 
     /// Holds the libraries' thread pool to `--threads`.

@@ -3,6 +3,7 @@
 mod batch;
 mod commands;
 mod console;
+mod drawing;
 mod inputs;
 mod manifest;
 mod queries;

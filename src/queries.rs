@@ -7,7 +7,7 @@ use ridgetree::{Extractor, Outcome, Print, SearchOptions};
 use serde::Serialize;
 
 use crate::{
-    batch::{self, Pace},
+    batch,
     console::{Console, Line, note, progress, rounded},
     inputs::{Input, Inputs},
     reading::ReadOptions,
@@ -64,6 +64,8 @@ struct Report<A> {
     reply: Reply<A>,
     extract_ms: Option<f64>,
     search_ms: Option<f64>,
+    /// What to do about an inconclusive print.
+    reason: Option<String>,
     error: Option<String>,
     #[serde(skip)]
     messages: Vec<String>,
@@ -98,7 +100,7 @@ impl Queries<'_> {
         batch::run(
             queries,
             console.threads(),
-            Pace::LIVE,
+            console.pace(),
             |query| self.report(query, &search),
             |reports| {
                 bar.inc(reports.len() as u64);
@@ -146,6 +148,7 @@ impl Queries<'_> {
             reply: Reply::Failed { outcome: "error", absent: A::absent() },
             extract_ms: None,
             search_ms: None,
+            reason: None,
             error: None,
             messages: Vec::new(),
         };
@@ -153,10 +156,11 @@ impl Queries<'_> {
             report.fail(&names[0], ridgetree::Error::QuerySize(names.len()));
             return report;
         }
-        let (start, mut prints) = (Instant::now(), Vec::new());
+        let (start, mut prints, mut reason) = (Instant::now(), Vec::new(), None);
         for (file, name) in query.files.iter().zip(&names) {
             match self.options.read(file, &self.extractor) {
                 Ok(reading) => {
+                    reason.get_or_insert_with(|| reading.reason(0));
                     prints.extend(reading.prints);
                     report.messages.extend(reading.notes.iter().map(|note| format!("{name}: {note}")));
                 }
@@ -167,7 +171,12 @@ impl Queries<'_> {
             report.extract_ms = milliseconds(start);
             let start = Instant::now();
             match search(&prints) {
-                Ok(answer) => (report.search_ms, report.reply) = (milliseconds(start), Reply::Answered(answer)),
+                Ok(answer) => {
+                    report.search_ms = milliseconds(start);
+                    report.reason = reason.filter(|_| answer.outcome() == Outcome::Inconclusive);
+                    report.messages.extend(report.reason.iter().map(|reason| format!("{}: {reason}", names[0])));
+                    report.reply = Reply::Answered(answer);
+                }
                 Err(error) => report.fail(&names[0], error),
             }
         }

@@ -1,13 +1,14 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use ridgetree::{DEFAULT_FMR, Extractor, Verification};
+use anyhow::Result;
+use ridgetree::{DEFAULT_FMR, Print, Verification};
+use ridgetree_matcher::{Prepared, paired_minutiae};
 
 use crate::{
-    console::{Console, note, print_json, print_text},
-    inputs::Input,
+    console::{Console, print_json, print_text},
+    drawing::{self, Panel},
     queries::Answer,
-    reading::{ReadOptions, Reading, parse_rate},
+    reading::{ReadOptions, parse_rate},
     status::Status,
     table::{
         Column::{Number, Text},
@@ -23,6 +24,10 @@ pub struct Compare {
 
     /// Another
     b: PathBuf,
+
+    /// Draw the two prints with their paired minutiae
+    #[arg(long, value_name = "FILE.png")]
+    out: Option<PathBuf>,
 
     /// The share of different fingers that may match
     #[arg(long, value_name = "P", default_value_t = DEFAULT_FMR, value_parser = parse_rate)]
@@ -52,14 +57,23 @@ impl Compare {
     }
 
     fn verification(&self) -> Result<Verification> {
-        let (a, b) = (self.reading(&self.a)?, self.reading(&self.b)?);
-        Ok(ridgetree::verify(&a.prints, &b.prints, self.fmr)?)
+        let ((a, a_images), (b, b_images)) =
+            (self.read.read_with_images(&self.a)?, self.read.read_with_images(&self.b)?);
+        let verification = ridgetree::verify(&a.prints, &b.prints, self.fmr)?;
+        if let Some(out) = &self.out {
+            let [first, second] = likest(&a.prints, &b.prints);
+            let panels = [(&a.prints[first], &a_images[first]), (&b.prints[second], &b_images[second])];
+            let panels = panels.map(|(print, image)| Panel { template: print.template(), image: image.as_ref() });
+            let [first, second] = panels.map(|panel| Prepared::new(panel.template));
+            drawing::pairs(panels, &paired_minutiae(&first, &second)).save(out, &[&self.a, &self.b])?;
+        }
+        Ok(verification)
     }
+}
 
-    fn reading(&self, path: &Path) -> Result<Reading> {
-        let input = Input::new(path.to_owned());
-        let reading = self.read.read(&input, &Extractor::default()).with_context(|| input.name())?;
-        reading.notes.iter().for_each(|text| note(format_args!("{}: {text}", input.name())));
-        Ok(reading)
-    }
+/// Which print of each file to draw.
+fn likest(a: &[Print], b: &[Print]) -> [usize; 2] {
+    let pairs = (0..a.len()).flat_map(|first| (0..b.len()).map(move |second| [first, second]));
+    let scored = pairs.map(|pair| (ridgetree::compare(a[pair[0]].template(), b[pair[1]].template()), pair));
+    scored.max_by(|x, y| x.0.total_cmp(&y.0)).map_or([0, 0], |(_, pair)| pair)
 }

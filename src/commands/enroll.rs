@@ -132,10 +132,7 @@ impl Enroll {
             bar.inc(files.len() as u64);
             bar.suspend(|| {
                 for Loaded { path, reading, .. } in &files {
-                    reading
-                        .iter()
-                        .flat_map(|reading| &reading.notes)
-                        .for_each(|text| note(format_args!("{path}: {text}")));
+                    reading.iter().for_each(|reading| reading.show_notes(path));
                 }
                 reports.iter().for_each(|report| tally.count(report));
                 console.print(&mut table, &reports)
@@ -206,12 +203,12 @@ fn commit<'a>(enroller: &mut Enroller, files: &'a [Loaded]) -> Result<Vec<Report
         let failed =
             |cause: &dyn std::fmt::Display| Report { error: Some(format!("{}: {cause}", file.path)), ..blank() };
         reports.extend(file.reading.as_ref().err().map(|error| failed(error)));
-        for ((_, print), outcome) in file.prints().zip(&mut outcomes) {
+        for ((index, (_, print)), outcome) in file.prints().enumerate().zip(&mut outcomes) {
             let report = match outcome {
                 Ok(enrolled) => Report {
                     outcome: enrolled.outcome(),
                     print: enrolled.print_id(),
-                    reason: reason(&enrolled),
+                    reason: reason(&enrolled, file, index),
                     ..blank()
                 },
                 Err(error) => failed(&error),
@@ -224,10 +221,10 @@ fn commit<'a>(enroller: &mut Enroller, files: &'a [Loaded]) -> Result<Vec<Report
 }
 
 /// Why a print was refused.
-fn reason(enrolled: &Enrolled) -> Option<String> {
+fn reason(enrolled: &Enrolled, file: &Loaded, print: usize) -> Option<String> {
     match enrolled {
         Enrolled::Added { .. } | Enrolled::Already { .. } => None,
-        Enrolled::LowQuality { .. } => Some("under --min-quality".to_owned()),
+        Enrolled::LowQuality { .. } => file.reading.as_ref().ok().map(|reading| reading.reason(print)),
         Enrolled::Duplicate { subject, score } => Some(format!("matches {subject} with a score of {score:.1}")),
     }
 }

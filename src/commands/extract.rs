@@ -13,7 +13,7 @@ use ridgetree_formats::TemplateFormat;
 use serde::Serialize;
 
 use crate::{
-    batch::{self, Pace},
+    batch,
     console::{Console, Line, finger_name, note, progress},
     inputs::{Input, Inputs},
     reading::ReadOptions,
@@ -74,13 +74,13 @@ impl Extract {
         let mut table = Table::new(&[Text("PATH"), Text("FINGER"), Number("QUALITY"), Number("MINUTIAE"), Text("OUT")]);
         let (mut names, mut status, bar) = (Names::new(), Status::Success, progress("files", || inputs.count()));
         let read = |input| (self.read.read(&input, &extractor), input);
-        batch::run(inputs.files()?, console.threads(), Pace::LIVE, read, |files| {
+        batch::run(inputs.files()?, console.threads(), console.pace(), read, |files| {
             bar.inc(files.len() as u64);
             bar.suspend(|| {
                 let mut reports = Vec::new();
                 for (reading, input) in files {
                     let written = reading.and_then(|reading| {
-                        reading.notes.iter().for_each(|text| note(format_args!("{}: {text}", input.name())));
+                        reading.show_notes(&input.name());
                         reading.prints.iter().try_for_each(|print| {
                             self.write(&input, print, reading.prints.len() > 1, &mut names)
                                 .map(|report| reports.push(report))

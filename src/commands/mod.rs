@@ -3,6 +3,7 @@
 mod backup;
 mod check;
 mod compare;
+mod completions;
 mod dedup;
 mod demo;
 mod enroll;
@@ -12,7 +13,9 @@ mod extract;
 mod identify;
 mod import;
 mod info;
+mod inspect;
 mod list;
+mod man;
 mod merge;
 mod reextract;
 mod remove;
@@ -32,6 +35,7 @@ pub enum Command {
     Verify(verify::Verify),
     Compare(compare::Compare),
     Extract(extract::Extract),
+    Inspect(inspect::Inspect),
     List(list::List),
     Info(info::Info),
     Remove(remove::Remove),
@@ -45,6 +49,8 @@ pub enum Command {
     Reextract(reextract::Reextract),
     Synth(synth::Synth),
     Eval(eval::Eval),
+    Completions(completions::Completions),
+    Man(man::Man),
 }
 
 impl Command {
@@ -56,6 +62,7 @@ impl Command {
             Self::Verify(command) => command.run(console),
             Self::Compare(command) => command.run(console),
             Self::Extract(command) => command.run(console),
+            Self::Inspect(command) => command.run(console),
             Self::List(command) => command.run(console),
             Self::Info(command) => command.run(console),
             Self::Remove(command) => command.run(console),
@@ -69,6 +76,8 @@ impl Command {
             Self::Reextract(command) => command.run(console),
             Self::Synth(command) => command.run(console),
             Self::Eval(command) => command.run(console),
+            Self::Completions(command) => command.run(),
+            Self::Man(command) => command.run(),
         }
     }
 }
