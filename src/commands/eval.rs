@@ -38,7 +38,12 @@ pub struct Eval {
     out: PathBuf,
 
     /// The experiments to run
-    #[arg(long, value_name = "NAME,...", value_delimiter = ',', default_value = "pairs,search,partial")]
+    #[arg(
+        long,
+        value_name = "NAME,...",
+        value_delimiter = ',',
+        default_value = "pairs,search,partial,tree,tree-synthetic,sift"
+    )]
     #[arg(value_parser = one_of(Experiment::ALL, |experiment| (experiment.name, experiment.about)))]
     run: Vec<Experiment>,
 
@@ -70,6 +75,14 @@ pub struct Eval {
     /// It tries them at the largest of its sizes up to this one
     #[arg(long, value_name = "N", default_value_t = Options::default().efforts_at)]
     efforts_at: usize,
+
+    /// The numbers of synthetic users that tree-synthetic stops at
+    #[arg(long, value_name = "N,...", value_delimiter = ',', default_values_t = Options::default().users, value_parser = count())]
+    users: Vec<usize>,
+
+    /// How often sift draws the enrolled impressions
+    #[arg(long, value_name = "N", default_value_t = Options::default().repeats, value_parser = count())]
+    repeats: usize,
 
     /// Picks the synthetic fingers and every other draw
     #[arg(long, value_name = "S", default_value_t = Options::default().seed)]
@@ -118,8 +131,23 @@ impl Progress for Bars {
 
 impl Eval {
     pub fn run(self, console: Console) -> Result<Status> {
-        let Self { folder, out, run, methods, enrolled, probes, strangers, sizes, efforts, efforts_at, seed, dpi, raw } =
-            self;
+        let Self {
+            folder,
+            out,
+            run,
+            methods,
+            enrolled,
+            probes,
+            strangers,
+            sizes,
+            efforts,
+            efforts_at,
+            users,
+            repeats,
+            seed,
+            dpi,
+            raw,
+        } = self;
         let options = Options {
             enrolled,
             probes,
@@ -128,6 +156,8 @@ impl Eval {
             sizes,
             efforts,
             efforts_at,
+            users,
+            repeats,
             seed,
         };
         let bars = Bars(Mutex::new(ProgressBar::hidden()));

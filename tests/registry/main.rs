@@ -4,6 +4,7 @@
 mod crashes;
 #[cfg(unix)]
 mod sharing;
+mod voting;
 mod work;
 
 use std::{

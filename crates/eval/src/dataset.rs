@@ -10,7 +10,7 @@ use ridgetree::{Extractor, Finger, Image, Print, ReadOptions};
 use ridgetree_formats::{Content, DecodeOptions};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::{Error, Progress, Result, lab::cpu_ms};
+use crate::{Error, Method, Progress, Result, lab::cpu_ms};
 
 /// Every set below a folder, with its prints extracted.
 pub struct Dataset {
@@ -74,7 +74,7 @@ impl Dataset {
 
         progress.begin("reading prints", files.len());
         let sample = |((set, finger, impression), path): ((String, String, u32), PathBuf)| {
-            let (print, extract_ms) = cpu_ms(|| read_one(&path, read));
+            let (print, extract_ms) = cpu_ms(|| read_one(&path, read, &Extractor::default()));
             progress.advance(1);
             let finger = format!("{set}/{finger}");
             (set, Sample { path, finger, impression, print, extract_ms, read: read.clone() })
@@ -113,6 +113,14 @@ impl Sample {
         format!("{}_{}", self.finger, self.impression)
     }
 
+    /// Its print as a method needs it, unless it cannot be read.
+    pub(crate) fn print_for(&self, method: Method) -> Option<Print> {
+        match method.extractor() {
+            Some(extractor) => read_one(&self.path, &self.read, &extractor).ok(),
+            None => self.print.as_ref().ok().cloned(),
+        }
+    }
+
     /// Reads its picture again.
     pub fn image(&self) -> Result<Image> {
         let options = DecodeOptions { dpi: self.read.dpi, raw: self.read.raw };
@@ -133,8 +141,8 @@ fn finger_and_impression(path: &Path) -> Option<(String, u32)> {
 }
 
 /// A position is dropped, since it would spare a search some of its strangers.
-fn read_one(path: &Path, options: &ReadOptions) -> Result<Print> {
-    match <[Print; 1]>::try_from(Extractor::default().read(path, options)?) {
+fn read_one(path: &Path, options: &ReadOptions, extractor: &Extractor) -> Result<Print> {
+    match <[Print; 1]>::try_from(extractor.read(path, options)?) {
         Ok([print]) => Ok(print.with_finger(Finger::UNKNOWN)),
         Err(prints) => Err(Error::SeveralPrints(path.into(), prints.len())),
     }

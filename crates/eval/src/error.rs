@@ -21,6 +21,12 @@ pub enum Error {
     NotAnImage(PathBuf),
     #[error("with {0} of each finger's impressions enrolled, none is left to search for")]
     NoProbes(usize),
+    #[error("the minutiae tree is tried with at most {0} users")]
+    TooManyUsers(usize),
+    #[error(transparent)]
+    Parameter(#[from] ridgetree_index::BadParameter),
+    #[error(transparent)]
+    Votes(#[from] ridgetree_index::VoteError),
     #[error("too few prints to fit: it takes about 80 images of 10 fingers from one sensor")]
     TooFewToFit,
     #[error(transparent)]

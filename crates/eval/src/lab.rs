@@ -4,11 +4,11 @@ use std::{path::Path, time::Instant};
 
 use cpu_time::ThreadTime;
 use rayon::prelude::*;
-use ridgetree::{EnrollOptions, Gallery, Print, SearchOptions};
+use ridgetree::{EnrollOptions, Gallery, Print, SearchOptions, VotingIndex};
 use tempfile::TempDir;
 
 use crate::{
-    Dataset, Error, Options, Result, Sample,
+    Dataset, Error, Method, Options, Result, Sample,
     rankings::{Listed, Ranking, Rankings},
 };
 
@@ -53,6 +53,13 @@ pub struct Probe<'a> {
     pub print: Option<&'a Print>,
 }
 
+impl<'a> Probe<'a> {
+    /// The same probes, each with another print.
+    pub fn with_prints(probes: &[Self], prints: impl IntoIterator<Item = &'a Option<Print>>) -> Vec<Self> {
+        probes.iter().zip(prints).map(|(&probe, print)| Self { print: print.as_ref(), ..probe }).collect()
+    }
+}
+
 impl<'a> From<&'a Sample> for Probe<'a> {
     fn from(sample: &'a Sample) -> Self {
         Self { sample, print: sample.print.as_ref().ok() }
@@ -78,11 +85,28 @@ impl<'a> Lab<'a> {
 
     /// A new gallery of these samples, each under its finger's name, whatever its quality.
     pub fn gallery(&self, samples: impl IntoIterator<Item = &'a Sample>) -> Result<Scratch> {
-        let scratch = Scratch(TempDir::with_prefix_in(".gallery-", self.scratch).map_err(Error::at(self.scratch))?);
-        let gallery = scratch.open()?;
-        let mut enroller = gallery.enroller(any_quality());
         let prints =
             samples.into_iter().filter_map(|sample| Some((sample.finger.as_str(), sample.print.as_ref().ok()?)));
+        self.enroll(None, prints)
+    }
+
+    /// A new gallery of the [`enrolled`](Self::enrolled) samples, with whatever a method needs.
+    pub(crate) fn gallery_for(&self, method: Method) -> Result<Scratch> {
+        let samples: Vec<_> = self.enrolled().flatten().collect();
+        let prints: Vec<_> =
+            samples.par_iter().filter_map(|sample| Some((sample.finger.as_str(), sample.print_for(method)?))).collect();
+        self.enroll(method.index(), prints.iter().map(|(finger, print)| (*finger, print)))
+    }
+
+    fn enroll<'p>(
+        &self,
+        index: Option<VotingIndex>,
+        prints: impl Iterator<Item = (&'p str, &'p Print)>,
+    ) -> Result<Scratch> {
+        let scratch = Scratch(TempDir::with_prefix_in(".gallery-", self.scratch).map_err(Error::at(self.scratch))?);
+        let gallery = scratch.open()?;
+        index.iter().try_for_each(|index| gallery.set_voting_index(index))?;
+        let mut enroller = gallery.enroller(any_quality());
         enroller.enroll(prints)?.into_iter().try_for_each(|outcome| outcome.map(drop))?;
         enroller.finish()?;
         Ok(scratch)
@@ -105,7 +129,10 @@ impl<'a> Lab<'a> {
                 let (found, cpu_ms) = cpu_ms(|| gallery.identify(std::slice::from_ref(print), options));
                 (ranking.search_ms, ranking.cpu_ms) = (Some(1e3 * start.elapsed().as_secs_f64()), cpu_ms);
                 let found = found?;
-                ranking.matched = found.subject;
+                // A longer list lets a voting method match a subject that its default list lacks.
+                let usual = || found.candidates.iter().take(SearchOptions::default().top);
+                ranking.matched = found.subject.filter(|name| usual().any(|candidate| candidate.subject == *name));
+                ranking.share_read = found.share_read;
                 ranking.listed = found.candidates.into_iter().map(Listed::from).collect();
             }
             self.progress.advance(1);

@@ -12,6 +12,7 @@ mod experiments;
 mod lab;
 mod method;
 mod options;
+mod papers;
 pub mod rankings;
 pub mod rates;
 mod refit;

@@ -19,6 +19,10 @@ pub struct Options {
     pub efforts: Vec<f32>,
     /// It tries them at the largest of its sizes up to this one.
     pub efforts_at: usize,
+    /// The numbers of synthetic users that `tree-synthetic` stops at.
+    pub users: Vec<usize>,
+    /// How often `sift` draws the enrolled impressions.
+    pub repeats: usize,
     /// Picks the synthetic fingers and every other draw.
     pub seed: u64,
 }
@@ -33,6 +37,8 @@ impl Default for Options {
             sizes: vec![1_000, 10_000, 100_000],
             efforts: vec![0.25, 0.5, 1.0, 2.0, 4.0],
             efforts_at: 1_000_000,
+            users: vec![100, 200, 400, 800, 1_600, 3_200, 6_400, 25_600, 100_000],
+            repeats: 3,
             seed: 1,
         }
     }

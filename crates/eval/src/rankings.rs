@@ -20,7 +20,11 @@ pub struct Listed {
 
 impl From<Candidate> for Listed {
     fn from(candidate: Candidate) -> Self {
-        Self { merit: candidate.score, score: candidate.score, subject: candidate.subject }
+        Self {
+            merit: candidate.votes.map_or(candidate.score, |votes| votes as f32),
+            score: candidate.score,
+            subject: candidate.subject,
+        }
     }
 }
 
@@ -39,6 +43,8 @@ pub struct Ranking {
     pub search_ms: Option<f64>,
     /// The processor time.
     pub cpu_ms: f64,
+    /// The share of its index that a voting method read.
+    pub share_read: Option<f64>,
 }
 
 impl Ranking {
@@ -124,6 +130,16 @@ impl Rankings {
     /// A search's mean processor time.
     pub fn cpu_ms(&self) -> f64 {
         rates::mean(self.searches.iter().map(|search| search.cpu_ms))
+    }
+
+    /// The mean share of its index that a voting method read.
+    pub fn share_read(&self) -> f64 {
+        rates::mean(self.searches.iter().filter_map(|search| search.share_read))
+    }
+
+    /// How many subjects a search lists, on average.
+    pub fn mean_listed(&self) -> f64 {
+        rates::mean(self.searches.iter().map(|search| search.listed.len() as f64))
     }
 
     /// A row for each subject that each search listed.

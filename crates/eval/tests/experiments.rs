@@ -22,7 +22,14 @@ fn load(folder: &Path) -> Result<Dataset, Error> {
 /// The headline figures of the named experiments. Their report is written too.
 fn figures(folder: &Path, names: &[&str]) -> HashMap<String, f64> {
     let (dataset, out) = (load(folder).unwrap(), tempfile::tempdir().unwrap());
-    let options = Options { strangers: 50, sizes: vec![60, 20], efforts: vec![0.5, 2.0], ..Options::default() };
+    let options = Options {
+        strangers: 50,
+        sizes: vec![60, 20],
+        efforts: vec![0.5, 2.0],
+        users: vec![150, 20],
+        repeats: 2,
+        ..Options::default()
+    };
     let lab = Lab { dataset: &dataset, options: &options, scratch: out.path(), progress: &() };
     let chosen = Experiment::ALL.iter().filter(|experiment| names.contains(&experiment.name));
     let sections = chosen.chain([&Experiment::PRINTS]).map(|experiment| (experiment.run)(&lab).unwrap()).collect();
@@ -83,4 +90,23 @@ fn each_folder_is_a_set_with_fingers_of_its_own() {
 
     write_template(&second, "left_thumb_01.png", 0, 0);
     assert!(matches!(load(folder.path()), Err(Error::SameImpression(..))));
+}
+
+#[test]
+fn the_papers_experiments_count_copies_as_right_and_a_broken_file_as_a_miss() {
+    let folder = tempfile::tempdir().unwrap();
+    for finger in 0..4 {
+        let image = SyntheticFinger::new(1, finger).image(0);
+        let png = encode_png(image.pixels(), [image.width(), image.height()], image.dpi()).unwrap();
+        for impression in 1..=4 {
+            let bytes: &[u8] = if (finger, impression) == (3, 4) { b"no print" } else { &png };
+            fs::write(folder.path().join(format!("{finger}_{impression}.png")), bytes).unwrap();
+        }
+    }
+    let found = figures(folder.path(), &["tree", "tree-synthetic", "sift"]);
+    assert_eq!([found["tree.right_published"], found["tree.right_default"]], [75.0; 2]);
+    assert!(found["tree.synthetic_right_multiple_150"] > found["tree.synthetic_right_single_150"]);
+    assert!(found["tree.synthetic_right_single_150"] > 70.0);
+    // The broken file is either a probe or, drawn for enrolment, all that its finger has.
+    assert!((75.0..95.0).contains(&found["sift.first_single"]) && found["sift.first_composite"] >= 75.0);
 }

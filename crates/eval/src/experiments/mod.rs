@@ -8,7 +8,7 @@ mod scale;
 mod search;
 mod strangers;
 
-use crate::{Lab, Result, report::Section};
+use crate::{Lab, Result, papers, report::Section};
 
 /// Something to measure.
 #[derive(Debug, Clone, Copy)]
@@ -42,5 +42,12 @@ impl Experiment {
             about: "How hard synthetic strangers are, beside the sets' own",
             run: strangers::run,
         },
+        Self { name: "tree", about: "The 2010 paper's experiments on real prints", run: papers::tree::run },
+        Self {
+            name: "tree-synthetic",
+            about: "The 2010 paper's experiments on its generator",
+            run: papers::tree_synthetic::run,
+        },
+        Self { name: "sift", about: "The 2008 paper's experiments", run: papers::sift::run },
     ];
 }

@@ -1,7 +1,7 @@
 //! Searches with the small part of a finger that a phone's sensor sees.
 
 use rayon::prelude::*;
-use ridgetree::Image;
+use ridgetree::{Extractor, Image, Print};
 
 use super::search::{suffix, summary};
 use crate::{
@@ -16,21 +16,7 @@ const SIDES: [usize; 2] = [160, 128];
 
 pub fn run(lab: &Lab) -> Result<Section> {
     let (probes, mut section) = (lab.probes()?, Section::new("Partial prints"));
-    let scratch = lab.gallery(lab.enrolled().flatten())?;
-    let gallery = scratch.open()?;
-    let extractor = gallery.extractor()?;
-
-    lab.progress.begin("cutting probes", probes.len());
-    let cut = |probe: &Probe| {
-        lab.progress.advance(1);
-        match probe.sample.image() {
-            Ok(image) => Ok(SIDES.map(|side| extractor.extract(&square(&image, side)?).ok())),
-            Err(error @ Error::NotAnImage(_)) => Err(error),
-            Err(_) => Ok(SIDES.map(|_| None)),
-        }
-    };
-    let prints = probes.par_iter().map(cut).collect::<Result<Vec<_>>>();
-    let prints = match prints {
+    let usual = match cut(lab, &probes, &Extractor::default()) {
         Ok(prints) => prints,
         Err(error) => {
             section.text(format!("Not measured: {error}."));
@@ -39,10 +25,12 @@ pub fn run(lab: &Lab) -> Result<Section> {
     };
 
     let mut rows = Vec::new();
-    for (which, side) in SIDES.into_iter().enumerate() {
-        let cut: Vec<_> =
-            probes.iter().zip(&prints).map(|(&whole, cut)| Probe { print: cut[which].as_ref(), ..whole }).collect();
-        for (index, &method) in lab.options.methods.iter().enumerate() {
+    for (index, &method) in lab.options.methods.iter().enumerate() {
+        let own = method.extractor().map(|extractor| cut(lab, &probes, &extractor)).transpose()?;
+        let scratch = lab.gallery_for(method)?;
+        let gallery = scratch.open()?;
+        for (which, side) in SIDES.into_iter().enumerate() {
+            let cut = Probe::with_prints(&probes, own.as_ref().unwrap_or(&usual).iter().map(|cut| &cut[which]));
             let name = method.name;
             let label = format!("{name}, {side} px");
             let rankings = lab.search(&format!("partial, {label}"), &gallery, &cut, &method.listing())?;
@@ -65,6 +53,20 @@ pub fn run(lab: &Lab) -> Result<Section> {
         section.data(rankings.table(file, format!("The rankings of {label}:")));
     }
     Ok(section)
+}
+
+/// Each probe's print at each of [`SIDES`].
+fn cut(lab: &Lab, probes: &[Probe], extractor: &Extractor) -> Result<Vec<[Option<Print>; SIDES.len()]>> {
+    lab.progress.begin("cutting probes", probes.len());
+    let cut = |probe: &Probe| {
+        lab.progress.advance(1);
+        match probe.sample.image() {
+            Ok(image) => Ok(SIDES.map(|side| extractor.extract(&square(&image, side)?).ok())),
+            Err(error @ Error::NotAnImage(_)) => Err(error),
+            Err(_) => Ok(SIDES.map(|_| None)),
+        }
+    };
+    probes.par_iter().map(cut).collect()
 }
 
 /// The square round the centre of the image's gradient energy, moved if need be to lie inside the image.

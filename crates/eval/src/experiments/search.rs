@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use rayon::prelude::*;
 use ridgetree::SearchOptions;
 
 use crate::{
@@ -13,12 +14,12 @@ use crate::{
 
 pub fn run(lab: &Lab) -> Result<Section> {
     let (probes, mut section) = (lab.probes()?, Section::new("One to many"));
-    let scratch = lab.gallery(lab.enrolled().flatten())?;
-    let gallery = scratch.open()?;
     let mut methods = Vec::new();
     for &method in &lab.options.methods {
         let task = format!("search, {}", method.name);
-        methods.push((method.name.to_owned(), lab.search(&task, &gallery, &probes, &method.listing())?));
+        let prints: Vec<_> = probes.par_iter().map(|probe| probe.sample.print_for(method)).collect();
+        let (own, scratch) = (Probe::with_prints(&probes, &prints), lab.gallery_for(method)?);
+        methods.push((method.name.to_owned(), lab.search(&task, &scratch.open()?, &own, &method.listing())?));
     }
     section.text(format!(
         "{} impressions of {} fingers are enrolled, the first of each, and {} others are searched for. A rank-1 miss does not \
@@ -58,13 +59,19 @@ pub(super) fn suffix(index: usize, method: &str) -> String {
 
 pub(super) fn summary(name: &str, caption: &str, methods: &[(String, Rankings)]) -> Table {
     let errors = ["Rank-1 miss, %", "FNIR at FPIR 1%, %", "Default miss, %", "EER, %"];
-    let columns = ["Method"].into_iter().chain(errors).chain(["Mean, ms", "p99, ms", "Processor, ms"]);
+    let columns = ["Method"].into_iter().chain(errors).chain(["Mean, ms", "p99, ms", "Processor, ms", "Share read"]);
     let mut table = Table::new(name, caption, columns);
     for (label, found) in methods {
         let (fnir, eer) = (found.identifications().missed_at(0.01), found.comparisons().equal_error_rate());
         let errors = [found.rank1_miss(), fnir, found.default_miss(), eer].map(Value::percent);
         let times = [found.mean_ms(), found.p99_ms(), found.cpu_ms()].map(Value::from);
-        table.row([label.as_str().into()].into_iter().chain(errors).chain(times));
+        table.row(
+            [label.as_str().into()]
+                .into_iter()
+                .chain(errors)
+                .chain(times)
+                .chain([Value::Number(found.share_read(), 4)]),
+        );
     }
     table
 }
