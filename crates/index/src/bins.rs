@@ -23,7 +23,7 @@ impl Fork {
     /// The same on a circle of this `period`, which two or more boundaries cut into as many bins.
     pub fn on_circle(value: f32, boundaries: &[f32], period: f32) -> Self {
         let (first, bins) = (boundaries[0], boundaries.len() as u32);
-        let value = first + (value - first).rem_euclid(period);
+        let value = value - period * ((value - first) / period).floor();
         let own = boundaries.partition_point(|&boundary| boundary <= value).max(1) - 1;
         let (down, up) = (value - boundaries[own], boundaries.get(own + 1).unwrap_or(&(first + period)) - value);
         let (own, step, cost) = if down < up { (own as u32, bins - 1, down) } else { (own as u32, 1, up) };

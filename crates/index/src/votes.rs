@@ -26,8 +26,6 @@ pub struct Votes {
     pub postings_read: u64,
     /// The postings in the index, counted once for each probe.
     pub postings_held: u64,
-    /// The buckets that were looked up, empty ones included.
-    pub buckets: u64,
     /// The distances between descriptors that were worked out.
     pub distances: u64,
 }
@@ -44,7 +42,6 @@ impl Votes {
         }
         self.postings_read += other.postings_read;
         self.postings_held += other.postings_held;
-        self.buckets += other.buckets;
         self.distances += other.distances;
     }
 

@@ -67,7 +67,6 @@ impl Nearest {
         let mut cursors = Vec::new();
         for (index, &key) in self.keys.iter().enumerate() {
             let bucket = segment.bucket(key)?;
-            votes.buckets += 1;
             votes.postings_read += bucket.len() as u64;
             cursors.push((index as u32, bucket.references().peekable()));
         }
@@ -145,10 +144,11 @@ impl Nearest {
 
 #[inline(always)]
 fn squared_distance(ours: &Wide, theirs: &Descriptor) -> u32 {
-    let mut sum = 0;
+    // Nothing overflows, but a build that checks for it would not use vectors.
+    let mut sum = 0i32;
     for (&a, &b) in ours.iter().zip(theirs) {
         let difference = i32::from(a.wrapping_sub(i16::from(b)));
-        sum += difference * difference;
+        sum = sum.wrapping_add(difference.wrapping_mul(difference));
     }
     sum as u32
 }

@@ -53,7 +53,7 @@ impl PathTree {
         &self.parameters
     }
 
-    /// Each leaf that the probe reaches, with the root it was reached from, in order.
+    /// Each leaf that the probe reaches, with the root it was reached from.
     fn leaves(&self, probe: &[Minutia]) -> Vec<(u64, u8)> {
         let mut router = Router::new(probe, &self.parameters, self.parameters.search);
         let (mut reached, mut leaves) = (Vec::new(), Vec::new());
@@ -61,8 +61,6 @@ impl PathTree {
             router.routes(root, &mut |forks, budget| bins::walk(forks, budget, MAX_LEAVES, &mut leaves));
             reached.extend(leaves.drain(..).map(|(key, _)| (key, root)));
         }
-        reached.sort_unstable();
-        reached.dedup();
         reached
     }
 }
@@ -97,11 +95,8 @@ impl VotingScheme for PathTree {
         let (leaves, mut hits, mut agreement) = (self.leaves(minutiae), Vec::new(), Agreement::default());
         for segment in segments {
             hits.clear();
-            let mut ahead = leaves.iter().skip(LOOKAHEAD);
-            for leaf in leaves.chunk_by(|a, b| a.0 == b.0) {
-                ahead.by_ref().take(leaf.len()).for_each(|&(key, _)| segment.expect_key(key));
+            for leaf in occupied(segment, &leaves)?.chunk_by(|a, b| a.0 == b.0) {
                 let bucket = segment.bucket(leaf[0].0)?;
-                votes.buckets += 1;
                 votes.postings_read += bucket.len() as u64;
                 for posting in bucket.references() {
                     hits.extend(leaf.iter().map(|&(_, root)| Hit {
@@ -135,6 +130,22 @@ impl VotingScheme for PathTree {
         }
         Ok(votes)
     }
+}
+
+/// The leaves that hold postings, in order and each once for a root. They are far fewer than all that were reached.
+fn occupied(segment: &Segment, leaves: &[(u64, u8)]) -> Result<Vec<(u64, u8)>, Damaged> {
+    let mut found = Vec::new();
+    for (place, &leaf) in leaves.iter().enumerate() {
+        if let Some(&(later, _)) = leaves.get(place + LOOKAHEAD) {
+            segment.expect_key(later);
+        }
+        if segment.bucket_len(leaf.0)? > 0 {
+            found.push(leaf);
+        }
+    }
+    found.sort_unstable();
+    found.dedup();
+    Ok(found)
 }
 
 fn point(minutia: Minutia) -> Point {
