@@ -48,7 +48,7 @@ fn main() -> Result<()> {
     let (started, cpu_before) = (Instant::now(), cpu_seconds());
     enroll_in_bulk(&full, &crowd, prints)?;
     println!("bulk enrolment: {:.0} prints a second", prints as f64 / started.elapsed().as_secs_f64());
-    if let (Some(before), Some(after), Some(peak)) = (cpu_before, cpu_seconds(), peak_memory()) {
+    if let (Some(before), Some(after), Some(peak)) = (cpu_before, cpu_seconds(), statistic("status", "VmHWM:")) {
         println!(
             "  {:.0} microseconds of CPU a print, {peak} resident at most",
             1e6 * (after - before) / prints as f64
@@ -77,6 +77,7 @@ fn main() -> Result<()> {
     }
     report("open, one search and close", first);
     report("one search of an open gallery", again);
+    println!("  {} mapped as huge pages", statistic("smaps_rollup", "FilePmdMapped:").unwrap_or_default());
 
     let removals = (0..20).map(|number| timed(|| warm.remove(&format!("subject {}", number * prints / 20))));
     report("removal of a subject", removals.collect::<Result<_>>()?);
@@ -115,8 +116,8 @@ fn cpu_seconds() -> Option<f64> {
     Some(ticks.sum::<Option<f64>>()? / 100.0)
 }
 
-/// Mapped files included, on Linux.
-fn peak_memory() -> Option<String> {
-    let status = fs::read_to_string("/proc/self/status").ok()?;
-    Some(status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.trim().to_owned())
+/// A line of one of Linux's files on this process's memory.
+fn statistic(file: &str, name: &str) -> Option<String> {
+    let text = fs::read_to_string(Path::new("/proc/self").join(file)).ok()?;
+    Some(text.lines().find_map(|line| line.strip_prefix(name))?.trim().to_owned())
 }

@@ -31,7 +31,7 @@ pub struct Checked {
 impl Gallery {
     /// Reads and verifies every record and every index block, and brings the indexes up to date.
     pub fn check(&self) -> Result<Checked> {
-        let mut checked = check_store(&*self.store.read()?)?;
+        let mut checked = check_store(&*self.store.scan()?)?;
         if checked.faults.is_empty() {
             for index in self.indexes.all()? {
                 checked.rebuilt_segments += index.discard_damaged()?;
@@ -52,7 +52,7 @@ impl Gallery {
         if path.exists() {
             return Err(taken());
         }
-        if let Some(fault) = check_store(&*self.store.read()?)?.faults.into_iter().next() {
+        if let Some(fault) = check_store(&*self.store.scan()?)?.faults.into_iter().next() {
             return Err(damaged_store(fault));
         }
         let written = self
@@ -63,7 +63,7 @@ impl Gallery {
     }
 }
 
-pub(crate) fn check_store(snapshot: &dyn Snapshot) -> Result<Checked> {
+fn check_store(snapshot: &dyn Snapshot) -> Result<Checked> {
     let mut checked = Checked { subjects: 0, prints: 0, faults: Vec::new(), rebuilt_segments: 0 };
     let mut after = 0;
     while checked.faults.len() < MAX_FAULTS {

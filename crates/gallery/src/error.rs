@@ -55,6 +55,8 @@ pub enum Error {
     Extract(#[from] ExtractError),
     #[error("no fingerprint found: the template has neither minutiae nor ridges")]
     EmptyTemplate,
+    #[error("the template is over the limit of {} MiB", crate::Print::MAX_TEMPLATE_BYTES >> 20)]
+    TemplateTooLarge,
     #[error(transparent)]
     Name(#[from] BadName),
     #[error("no subject {0:?} is enrolled")]

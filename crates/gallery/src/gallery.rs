@@ -4,7 +4,7 @@ use std::{
     sync::Arc,
 };
 
-use ridgetree_store::{SqliteStore, Store};
+use ridgetree_store::{DRAFT_INFIX, SqliteStore, Store};
 use serde::Serialize;
 
 use crate::{
@@ -88,10 +88,12 @@ impl Gallery {
             opened => return opened,
         }
         create_private_folder(path)?;
-        let hidden = |entry: &fs::DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
-        // A mounted volume has the second folder from the start.
+        // Hidden files and `lost+found` come with the system or the volume.
+        let belongs = |name: &str| {
+            name.starts_with('.') || name == "lost+found" || name.starts_with(&format!("{STORE_FILE}{DRAFT_INFIX}"))
+        };
         let occupied =
-            fs::read_dir(path).at(path)?.flatten().any(|entry| !hidden(&entry) && entry.file_name() != "lost+found");
+            fs::read_dir(path).at(path)?.flatten().any(|entry| !belongs(&entry.file_name().to_string_lossy()));
         if !occupied {
             SqliteStore::create(&path.join(STORE_FILE))?;
             sync_folder(&path.join(".."))?;

@@ -1,6 +1,6 @@
 //! One-to-many search.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 
 use ridgetree_index::Segment;
 use ridgetree_store::Snapshot;
@@ -115,50 +115,52 @@ impl Gallery {
         let query = Query::new(query)?;
         match options.method {
             Method::Auto => self.indexes.default().search(|snapshot, segments, _| {
-                conclude(snapshot, &query, options, rank(snapshot, segments, &query, options, &|_| true)?)
+                conclude(snapshot, &query, options, rank(snapshot, segments, &query, options)?)
             }),
             Method::Voting { method, published } => self.identify_by_votes(&query, options, method, published),
             Method::Exhaustive => {
-                let snapshot = self.store.read()?;
+                let snapshot = self.store.scan()?;
                 conclude(&*snapshot, &query, options, self.rank_all(&*snapshot, &query, options.top.max(1))?)
             }
         }
     }
 }
 
-/// The best subjects among those that the cascade finds a `wanted` print of, best first.
-pub(crate) fn rank(
-    snapshot: &dyn Snapshot,
-    segments: &[&Segment],
-    query: &Query,
-    options: &SearchOptions,
-    wanted: &dyn Fn(u64) -> bool,
-) -> Result<Ranking> {
+/// The best subjects among those that the cascade finds a print of, best first.
+fn rank(snapshot: &dyn Snapshot, segments: &[&Segment], query: &Query, options: &SearchOptions) -> Result<Ranking> {
     let threshold = threshold("fpir", options.fpir, snapshot.state().subjects)?;
-    let (mut compared, mut subjects) = (HashMap::new(), BTreeSet::new());
+    let (mut compared, mut hits) = (HashMap::new(), Vec::new());
     for (index, probe) in query.probes.iter().enumerate() {
-        let scope = Scope { snapshot, segments, finger: probe.print.finger, wanted };
-        for (print, score) in cascade::search(&scope, &probe.print.template, options.effort, threshold)? {
-            compared.insert((index, print), score);
-            subjects.extend(snapshot.print(print)?.map(|print| print.subject));
-        }
+        let scope = Scope { snapshot, segments, finger: probe.print.finger, wanted: &|_| true };
+        let found = cascade::search(&scope, &probe.print.template, options.effort, threshold)?;
+        compared.extend(found.iter().map(|&(print, score)| ((index, print), score)));
+        hits.extend(found);
     }
-    let known = |probe, print| compared.get(&(probe, print)).copied();
-    let score = |subjects: &mut dyn Iterator<Item = u64>, known: &dyn Fn(usize, u64) -> Option<f32>, count| {
-        let mut ranking = Ranking::new();
-        for subject in subjects {
-            let score = query.score_enrolled(snapshot, &snapshot.prints_of(subject)?, known)?;
-            ranking.extend(score.map(|score| (subject, score)));
-        }
-        keep_best(&mut ranking, count);
-        Ok::<_, Error>(ranking)
-    };
+    keep_best(&mut hits, usize::MAX);
 
     // What the index happened to find depends on the whole gallery. So it only picks the subjects, and each of them is
     // then scored on all its prints, as a verification would.
-    let count = options.top.max(MIN_SHORTLIST);
-    let shortlist = score(&mut subjects.into_iter(), &|probe, print| known(probe, print).or(Some(0.0)), count)?;
-    score(&mut shortlist.into_iter().map(|(subject, _)| subject), &known, count)
+    let known = |probe, print| compared.get(&(probe, print)).copied();
+    let (count, mut shortlist, mut seen) = (options.top.max(MIN_SHORTLIST), Ranking::new(), HashSet::new());
+    for (print, score) in hits {
+        // With one probe, no subject scores higher than their best print.
+        if query.probes.len() == 1 && shortlist.get(count - 1).is_some_and(|&(_, last)| last > score) {
+            break;
+        }
+        if let Some(print) = snapshot.print(print)?.filter(|print| seen.insert(print.subject)) {
+            let prints = snapshot.prints_of(print.subject)?;
+            let so_far = query.score_enrolled(snapshot, &prints, |probe, print| known(probe, print).or(Some(0.0)))?;
+            shortlist.extend(so_far.map(|score| (print.subject, score)));
+            keep_best(&mut shortlist, count);
+        }
+    }
+    let mut ranking = Ranking::new();
+    for (subject, _) in shortlist {
+        let score = query.score_enrolled(snapshot, &snapshot.prints_of(subject)?, known)?;
+        ranking.extend(score.map(|score| (subject, score)));
+    }
+    keep_best(&mut ranking, count);
+    Ok(ranking)
 }
 
 pub(crate) fn conclude(

@@ -106,7 +106,7 @@ impl Gallery {
     }
 
     fn extract_again(&self, extractor: &Extractor, id: u64) -> Result<Fresh> {
-        let snapshot = self.store.read()?;
+        let snapshot = self.store.scan()?;
         let (Some(png), Some(old)) = (snapshot.image(id)?, snapshot.template(id)?) else { return Ok(Fresh::NoImage) };
         drop(snapshot);
         Ok(match decode(&png).and_then(|image| extractor.extract(&image)) {

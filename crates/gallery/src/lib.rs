@@ -52,3 +52,8 @@ pub use ridgetree_template::{Finger, Image, Minutia, MinutiaKind, Template};
 pub use subjects::{Removed, Subject};
 pub use verify::{DEFAULT_FMR, Verification, compare, verify};
 pub use voting_index::{VotingIndex, VotingMethod};
+
+/// Compiles the manual's examples.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

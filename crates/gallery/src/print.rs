@@ -18,6 +18,9 @@ pub struct Print {
 }
 
 impl Print {
+    /// Far above any template with SIFT keypoints. Only sections of unknown kinds can reach it.
+    pub const MAX_TEMPLATE_BYTES: usize = 4 << 20;
+
     /// Extracts the print from an image.
     pub fn from_image(image: &Image) -> Result<Self> {
         Extractor::default().extract(image)
@@ -28,7 +31,11 @@ impl Print {
         if template.minutiae().is_empty() && template.ridges().is_none() {
             return Err(Error::EmptyTemplate);
         }
-        let source = hash(&[&template.to_bytes()]);
+        let bytes = template.to_bytes();
+        if bytes.len() > Self::MAX_TEMPLATE_BYTES {
+            return Err(Error::TemplateTooLarge);
+        }
+        let source = hash(&[&bytes]);
         Ok(Self { template, finger: Finger::UNKNOWN, source, image: None, enrolled_at: None })
     }
 

@@ -7,6 +7,7 @@
 //!
 //! Everything that is read is checked against a checksum first. [`SqliteStore`] keeps it all in one file.
 
+mod draft;
 mod error;
 mod name;
 mod records;
@@ -14,6 +15,7 @@ mod sqlite;
 
 use std::{ops::Range, path::Path};
 
+pub use draft::{DRAFT_INFIX, draft_of};
 pub use error::{Error, Result};
 pub use name::{BadName, Name};
 pub use records::{NewPrint, Owner, PrintRecord, Removal, SourceHash, State};
@@ -24,6 +26,9 @@ pub use sqlite::SqliteStore;
 pub trait Store: Send + Sync {
     /// Sees everything that was committed before the call, and nothing later. It never waits for a writer.
     fn read(&self) -> Result<Box<dyn Snapshot + '_>>;
+
+    /// As [`Store::read`], for going through many records once. What it has read does not stay in memory.
+    fn scan(&self) -> Result<Box<dyn Snapshot + '_>>;
 
     /// Waits for its turn to write. Dropping the transaction undoes it.
     fn write(&self) -> Result<Box<dyn Transaction + '_>>;

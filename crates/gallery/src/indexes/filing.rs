@@ -90,7 +90,7 @@ impl Index {
         let (mut entries, mut run_start) = (Entries::default(), changes.start);
         builder.clear();
         for start in changes.clone().step_by(PAGE_CHANGES as usize) {
-            let (end, snapshot) = (changes.end.min(start + PAGE_CHANGES), self.store.read()?);
+            let (end, snapshot) = (changes.end.min(start + PAGE_CHANGES), self.store.scan()?);
             let (templates, as_of) = (snapshot.templates(start..end)?, snapshot.state().last_change);
             let mark = snapshot
                 .mark(as_of)?

@@ -4,7 +4,7 @@ use std::{
 };
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use ridgetree_store::Snapshot;
+use ridgetree_store::{Snapshot, draft_of};
 
 use super::{Line, Transferred, VERSION, travels};
 use crate::{
@@ -26,9 +26,9 @@ impl Gallery {
             return Err(Error::Exists(path.to_owned()));
         }
         let folder = std::path::absolute(path).at(path)?.with_file_name("");
-        let draft = tempfile::NamedTempFile::new_in(&folder).at(path)?;
+        let draft = draft_of(path).at(path)?;
         let (mut out, mut hasher, mut text) = (BufWriter::new(draft.as_file()), blake3::Hasher::new(), Vec::new());
-        let snapshot = self.store.read()?;
+        let snapshot = self.store.scan()?;
         let (total, mut prints) = (snapshot.state().prints, 0);
         each_line(&*snapshot, |mut line| {
             match &mut line {

@@ -116,7 +116,7 @@ fn each_item(path: &Path, mut take: impl FnMut(Item) -> Result<()>) -> Result<()
         drop(input);
         let store = SqliteStore::open(path)?;
         let item = |line| item(line).map_err(crate::error::damaged_store);
-        return export::each_line(&*store.read()?, |line| item(line)?.map_or(Ok(()), &mut take));
+        return export::each_line(&*store.scan()?, |line| item(line)?.map_or(Ok(()), &mut take));
     }
     let (mut hasher, mut text, mut prints, mut started, mut ended) =
         (blake3::Hasher::new(), Vec::new(), 0, false, false);

@@ -8,11 +8,11 @@ use std::{
 
 use super::Damaged;
 
-/// Two pages: verifying one costs about as much as the page fault that brings it in.
-const BLOCK_LEN: usize = 8 << 10;
+/// One page, so that a new process verifies no more than it touches.
+const BLOCK_LEN: usize = 4 << 10;
 
-/// Writes are whole huge pages, so that the system can cache and map them as such.
-const WRITE_LEN: usize = 2 << 20;
+/// Bytes are written and given back in whole huge pages, so that the system can cache and map them as such.
+pub const HUGE_PAGE: usize = 2 << 20;
 
 /// Where a segment's bytes live.
 pub trait Buffer: Send + Sync {
@@ -108,8 +108,8 @@ impl<W: Write> BlockWriter<W> {
 
     #[inline]
     pub fn spill(&mut self) -> io::Result<()> {
-        if self.pending.len() >= WRITE_LEN {
-            let length = self.pending.len() / WRITE_LEN * WRITE_LEN;
+        if self.pending.len() >= HUGE_PAGE {
+            let length = self.pending.len() / HUGE_PAGE * HUGE_PAGE;
             self.sum(length);
             self.out.write_all(&self.pending[..length])?;
             self.pending.drain(..length);

@@ -6,10 +6,7 @@ use std::{
     io::{self, Write},
 };
 
-use super::{Damaged, MAX_PRINTS, ROW_LEN, Reference, Segment, Span, writer::SegmentWriter};
-
-/// An input's pages are given back in steps of one huge page.
-const RELEASE_LEN: usize = 2 << 20;
+use super::{Damaged, MAX_PRINTS, ROW_LEN, Reference, Segment, Span, blocks::HUGE_PAGE, writer::SegmentWriter};
 
 /// Why segments were not merged.
 #[derive(Debug, thiserror::Error)]
@@ -182,7 +179,7 @@ impl<'a> Cursor<'a> {
 }
 
 fn release(segment: &Segment, released: &mut usize, reached: usize) {
-    let end = reached / RELEASE_LEN * RELEASE_LEN;
+    let end = reached / HUGE_PAGE * HUGE_PAGE;
     if end > *released {
         segment.blocks.buffer.release(*released..end);
         *released = end;

@@ -127,9 +127,14 @@ impl Segment {
         Ok(None)
     }
 
-    /// Verifies every block.
+    /// Verifies every block, giving back the pages behind it.
     pub fn verify(&self) -> Result<(), Damaged> {
-        self.blocks.get(0..self.layout.checksums).map(drop)
+        for start in (0..self.layout.checksums).step_by(blocks::HUGE_PAGE) {
+            let page = start..self.layout.checksums.min(start + blocks::HUGE_PAGE);
+            self.blocks.get(page.clone())?;
+            self.blocks.buffer.release(page);
+        }
+        Ok(())
     }
 
     #[inline(always)]

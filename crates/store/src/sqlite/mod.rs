@@ -15,7 +15,7 @@ use std::{
 use pool::{Lease, Pool, WRITE_PATIENCE};
 use rusqlite::{Connection, ErrorCode, types::ValueRef};
 
-use crate::{Error, Result, Snapshot, State, Store, Transaction};
+use crate::{Error, Result, Snapshot, State, Store, Transaction, draft_of};
 
 /// "RTDB", in the header's application id.
 const APPLICATION_ID: u32 = 0x5254_4442;
@@ -33,6 +33,7 @@ const UNWIPED: &str = "store.unwiped";
 pub struct SqliteStore {
     path: PathBuf,
     readers: Pool,
+    scanners: Pool,
     writers: Pool,
 }
 
@@ -63,7 +64,12 @@ impl SqliteStore {
 
     /// Opens a store that exists. It reads the header and nothing more.
     pub fn open(path: &Path) -> Result<Self> {
-        let store = Self { path: std::path::absolute(path)?, readers: Pool::readers(), writers: Pool::writers() };
+        let store = Self {
+            path: std::path::absolute(path)?,
+            readers: Pool::readers(),
+            scanners: Pool::scanners(),
+            writers: Pool::writers(),
+        };
         let lease = store.readers.lease(&store.path)?;
         let pragma = |name| lease.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
         let (application, format) = (pragma("application_id")? as u32, pragma("user_version")? as u32);
@@ -81,6 +87,10 @@ impl SqliteStore {
 impl Store for SqliteStore {
     fn read(&self) -> Result<Box<dyn Snapshot + '_>> {
         Ok(Box::new(Session::begin(self, self.readers.lease(&self.path)?, "BEGIN")?))
+    }
+
+    fn scan(&self) -> Result<Box<dyn Snapshot + '_>> {
+        Ok(Box::new(Session::begin(self, self.scanners.lease(&self.path)?, "BEGIN")?))
     }
 
     fn write(&self) -> Result<Box<dyn Transaction + '_>> {
@@ -110,7 +120,7 @@ impl Store for SqliteStore {
     fn backup(&self, path: &Path) -> Result<bool> {
         publish(path, |draft| {
             let name = ValueRef::Text(draft.as_os_str().as_encoded_bytes());
-            self.readers.lease(&self.path)?.execute("VACUUM INTO ?", [name])?;
+            self.scanners.lease(&self.path)?.execute("VACUUM INTO ?", [name])?;
             Ok(Connection::open(draft)?)
         })
     }
@@ -136,7 +146,7 @@ impl SqliteStore {
 fn publish(path: &Path, fill: impl FnOnce(&Path) -> Result<Connection>) -> Result<bool> {
     let path = std::path::absolute(path)?;
     let folder = path.parent().unwrap_or(&path);
-    let draft = tempfile::NamedTempFile::new_in(folder)?;
+    let draft = draft_of(&path)?;
     let db = fill(draft.path())?;
     db.pragma_update(None, "journal_mode", "WAL")?;
     db.close().map_err(|(_, error)| error)?;

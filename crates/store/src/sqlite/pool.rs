@@ -17,7 +17,7 @@ pub const WRITE_PATIENCE: Duration = Duration::from_secs(300);
 
 /// The log is cut back to 4 MiB after a large transaction. Temporary tables stay in memory, where they cannot leak.
 const PRAGMAS: &str = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;
-    PRAGMA journal_size_limit = 4194304; PRAGMA temp_store = MEMORY; PRAGMA cell_size_check = ON";
+    PRAGMA journal_size_limit = 4194304; PRAGMA temp_store = MEMORY";
 
 /// More than there are statements.
 const CACHED_STATEMENTS: usize = 64;
@@ -30,13 +30,18 @@ pub struct Pool {
 
 impl Pool {
     pub fn readers() -> Self {
-        // As much as SQLite will map. It reads the rest of a larger file.
+        // As much as SQLite will map. It reads the rest of a larger file. A mapped page is parsed at every use,
+        // so checking its cells as the others do would double the time of a look-up.
         Self { pragmas: "PRAGMA mmap_size = 2147418112", idle: Mutex::default() }
+    }
+
+    pub fn scanners() -> Self {
+        Self { pragmas: "PRAGMA cell_size_check = ON", idle: Mutex::default() }
     }
 
     pub fn writers() -> Self {
         // 64 MiB holds a bulk transaction and the index of a few million names.
-        Self { pragmas: "PRAGMA cache_size = -65536", idle: Mutex::default() }
+        Self { pragmas: "PRAGMA cell_size_check = ON; PRAGMA cache_size = -65536", idle: Mutex::default() }
     }
 
     /// `path` is absolute, so that SQLite cannot take it for a URI.
