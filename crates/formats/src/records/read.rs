@@ -71,10 +71,17 @@ impl Views {
     /// ISO 2005 and ANSI 2004 agree from the equipment's id on.
     fn first_edition(&mut self, mut fields: Fields, turn: f32) -> Result<()> {
         let (size, pixels_a_centimetre) = (fields.skip(2)?.pair()?, fields.pair()?);
+        let header = |position| Header { position, size, pixels_a_centimetre, turn, has_qualities: true };
         let count = fields.u8()?;
+        // The nbis-rs library states no views and writes no view header: only a count, and then the minutiae.
+        if let (0, [_, _, minutiae, rest @ ..]) = (count, fields.rest)
+            && rest.len() == 6 * usize::from(*minutiae)
+        {
+            return self.read(fields.skip(2)?, &header(0));
+        }
         fields.skip(1)?;
         (0..count).try_for_each(|_| {
-            let header = Header { position: fields.u8()?, size, pixels_a_centimetre, turn, has_qualities: true };
+            let header = header(fields.u8()?);
             self.read(fields.skip(2)?, &header)
         })
     }

@@ -52,3 +52,10 @@ fn a_record_without_minutiae_is_no_fingerprint() {
     let empty = Template::new([9, 9], Template::FOREIGN, Vec::new(), None);
     assert!(refusal(&TemplateFormat::Iso2011.encode(&empty, Finger::UNKNOWN)).contains("no minutiae"));
 }
+
+#[test]
+fn a_record_without_its_view_header_is_read() {
+    let standard = TemplateFormat::Iso2005.encode(&build::template(), Finger::UNKNOWN);
+    let short = [&standard[..22], &[0, 0, 0], &standard[27..standard.len() - 2]].concat();
+    assert_eq!(views(&short), views(&standard));
+}
