@@ -40,17 +40,24 @@ pub fn read(manifest: &Path) -> Result<impl Iterator<Item = Input> + Send + use<
     let body = Cursor::new(head.split_off(start)).chain(text);
     let rows = ReaderBuilder::new().delimiter(header.separator).flexible(true).from_reader(body).into_byte_records();
     let (manifest, folder) = (manifest.to_owned(), manifest.parent().unwrap_or(Path::new("")).to_owned());
-    Ok(rows.zip(lines_above + 2..).filter_map(move |(row, line)| match row {
+    let empty = anyhow!("{}: there are no rows below the header", manifest.display());
+    let inputs = rows.zip(lines_above + 2..).filter_map(move |(row, line)| match row {
         Ok(row) if row.iter().all(|cell| cell.trim_ascii().is_empty()) => None,
         Ok(row) => Some(header.input(&row, &folder, || format!("{}, row {line}", manifest.display()))),
         Err(error) => Some(Input::faulty(manifest.clone(), error)),
-    }))
+    });
+    let mut inputs = inputs.peekable();
+    if inputs.peek().is_some() { Ok(inputs) } else { Err(empty) }
+}
+
+fn is_line_end(byte: &u8) -> bool {
+    b"\r\n".contains(byte)
 }
 
 /// The first line that names both required columns under some separator, and where it starts.
 fn find_header(head: &[u8]) -> Result<(usize, Header)> {
     let mut start = 0;
-    for line in head.split_inclusive(|byte| b"\r\n".contains(byte)) {
+    for line in head.split_inclusive(is_line_end) {
         let lower = line.to_ascii_lowercase();
         if lower.windows(7).any(|word| word == b"subject") {
             for separator in SEPARATORS {
@@ -80,7 +87,8 @@ impl Header {
     }
 
     fn input(&self, row: &ByteRecord, folder: &Path, place: impl Fn() -> String) -> Input {
-        let shown = |column| String::from_utf8_lossy(row.get(column).unwrap_or_default());
+        let first_line = |column| row.get(column).unwrap_or_default().split(is_line_end).next().unwrap_or_default();
+        let shown = |column| String::from_utf8_lossy(first_line(column));
         self.checked_input(row, folder).unwrap_or_else(|fault| Input {
             subject: Some(shown(self.subject).trim().to_owned()),
             ..Input::faulty(folder.join(shown(self.path).trim()), format_args!("{}: {fault}", place()))
@@ -98,6 +106,10 @@ impl Header {
             "there are more cells than the header has: quote any that holds {:?}",
             char::from(self.separator)
         );
+        // A note may have several lines, but not lines that are rows.
+        let is_row = |line: &[u8]| line.iter().filter(|&&byte| byte == self.separator).count() + 1 >= self.width;
+        let swallows_rows = |cell: &[u8]| cell.split(is_line_end).skip(1).any(is_row);
+        ensure!(!row.iter().any(swallows_rows), "a quote is not closed, so the rows after it were read as one cell");
         let path = cell(Some(self.path))?.context("the path is empty")?;
         let subject = cell(Some(self.subject))?.context("the subject is empty")?;
         ensure!(
@@ -175,7 +187,9 @@ mod tests {
     }
 
     #[test]
-    fn a_file_without_a_clear_header_is_refused() {
+    fn a_file_without_a_clear_header_or_rows_is_refused() {
+        assert!(rows(b"path,subject,note\na,x,\"5 ft\nb,y,\n").unwrap()[0].contains("row 2: a quote is not closed"));
+        assert!(rows(b"path,subject\n,\n").unwrap_err().to_string().contains("no rows"));
         for (bytes, cause) in [(&b"a.png,alice\n"[..], "no header"), (b"path,subject,Subject\n", "two columns")] {
             assert!(format!("{:#}", rows(bytes).unwrap_err()).contains(cause));
         }

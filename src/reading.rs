@@ -76,6 +76,9 @@ impl ReadOptions {
         let (mut reading, mut failure) = (Reading::default(), None);
         for (number, View { position, content }) in (1..).zip(views) {
             let position = stated.filter(|_| count == 1 || position == Position::default()).unwrap_or(&position);
+            if matches!(&content, Content::Image(image) if is_sheet(image)) {
+                reading.notes.push("it is larger than a slap, and at most four fingers are taken from it".to_owned());
+            }
             for (finger, content) in fingers(position, content) {
                 match print_of(content, extractor) {
                     Ok((print, image)) => {
@@ -97,6 +100,12 @@ impl ReadOptions {
             _ => Ok(reading),
         }
     }
+}
+
+/// Whether it may be a scan of a whole card.
+fn is_sheet(image: &Image) -> bool {
+    const LARGEST_SLAP_INCHES: f32 = 4.5;
+    (image.width() as f32 / image.dpi()[0]).max(image.height() as f32 / image.dpi()[1]) > LARGEST_SLAP_INCHES
 }
 
 /// The fingers of a slap, or else the impression as it is.
