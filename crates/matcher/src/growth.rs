@@ -5,7 +5,7 @@
 
 use std::f32::consts::TAU;
 
-use ridgetree_simd::{LANES, Lanes, lanes, math, sum, vectorized};
+use ridgetree_simd::{LANES, Lanes, fearless_simd::{i16x16, prelude::*}, lanes, math, sum, with_simd};
 
 use crate::{
     layout::Layout,
@@ -26,7 +26,7 @@ const GATE_STRETCH: f32 = 0.25;
 const MAX_TURN: f32 = 0.7;
 
 /// The deviation in radians between the directions of a true pair.
-const TURN_SIGMA: f32 = 0.19;
+const TURN_SIGMA: f32 = 0.23;
 
 /// Square pixels for each minutia of a stranger.
 const AREA_EACH: f32 = 1100.0;
@@ -35,7 +35,10 @@ const AREA_EACH: f32 = 1100.0;
 const MIN_SUPPORT: f32 = 0.3;
 
 /// What each minutia's crowding takes from that logarithm.
-const CROWDING_WEIGHT: f32 = 0.5;
+const CROWDING_WEIGHT: f32 = 0.8;
+
+/// Units in a radian of [`Layout::coarse`].
+const TURN_UNITS: f32 = 65536.0 / TAU;
 
 const RULED_OUT: f32 = -1e9;
 
@@ -120,8 +123,8 @@ impl<'a> Grower<'a> {
 
     pub fn grow(&mut self, seed: Pair) -> Alignment {
         self.factor.clear();
-        vectorized! {
-            let rotation = self.start(seed);
+        with_simd!(simd => {
+            let rotation = self.start(simd, seed);
             let mut alignment = Alignment { links: Vec::with_capacity(16), rotation, support: 0.0, strain: 0.0 };
             let mut next = Some((seed, 0.0));
             while let Some((pair, support)) = next {
@@ -133,12 +136,12 @@ impl<'a> Grower<'a> {
             }
             self.solve(&mut alignment.links);
             alignment
-        }
+        })
     }
 
     /// Lays the seed's minutiae over each other and finds the partners. Gives the rotation.
     #[inline(always)]
-    fn start(&mut self, [i, j]: Pair) -> f32 {
+    fn start<S: Simd>(&mut self, simd: S, [i, j]: Pair) -> f32 {
         let (a, b) = (self.a, self.b);
         let ([from_x, from_y, from], [to_x, to_y, to]) = (a.points.get(i.into()), b.points.get(j.into()));
         let rough = math::wrap(to - from);
@@ -149,7 +152,7 @@ impl<'a> Grower<'a> {
             let (xs, ys) = (&a.points.x[index], &a.points.y[index]);
             group.offset = [lanes(|lane| xs[lane] - from_x), lanes(|lane| ys[lane] - from_y)];
             group.predict([to_x, to_y], rough);
-            *turns = group.find_partners(a, index, b, rough);
+            *turns = group.find_partners(simd, a, index, b, rough);
             let (Group { predicted, partners: [nearest, ..], .. }, turn) = (&*group, &turns[0]);
             for lane in 0..LANES {
                 let (px, py) = (predicted[0][lane] - to_x, predicted[1][lane] - to_y);
@@ -261,32 +264,38 @@ impl Group {
 
     /// Gives how far each partner's direction is from the predicted one.
     #[inline(always)]
-    fn find_partners(&mut self, a: &Layout, index: usize, b: &Layout, rotation: f32) -> [Lanes; PARTNERS] {
+    fn find_partners<S: Simd>(&mut self, simd: S, a: &Layout, index: usize, b: &Layout, rotation: f32) -> [Lanes; PARTNERS] {
         let ([xs, ys], [ox, oy]) = (&self.predicted, &self.offset);
         let expected = lanes(|lane| a.points.direction[index][lane] + rotation);
-        let gate = lanes(|lane| (GATE + GATE_STRETCH * (ox[lane] * ox[lane] + oy[lane] * oy[lane]).sqrt()).powi(2));
-        let mut nearest = [[i32::MAX; LANES]; PARTNERS];
-        for other in 0..b.points.count {
-            let [x, y, direction] = b.points.get(other);
-            for lane in 0..LANES {
-                let squared = (x - xs[lane]).powi(2) + (y - ys[lane]).powi(2);
-                let fits = (squared < gate[lane]) & (math::wrap(direction - expected[lane]).abs() < MAX_TURN);
-                let mut key = if fits { squared.to_bits() as i32 & !0xff | other as i32 } else { i32::MAX };
-                for slot in &mut nearest {
-                    (slot[lane], key) = (slot[lane].min(key), slot[lane].max(key));
-                }
+        let [mut at_x, mut at_y, mut gate, mut heading] = [[0i16; LANES]; 4];
+        for lane in 0..LANES {
+            let reach = GATE + GATE_STRETCH * (ox[lane] * ox[lane] + oy[lane] * oy[lane]).sqrt();
+            // Whole numbers of 16 bits, twice as many to a vector. A distance must fit the key's upper byte.
+            (at_x[lane], at_y[lane]) = (math::round_to_int(xs[lane]) as i16, math::round_to_int(ys[lane]) as i16);
+            gate[lane] = math::round_to_int(math::min(reach, 126.0)) as i16;
+            heading[lane] = math::round_to_int(expected[lane] * TURN_UNITS) as i16;
+        }
+        let [at_x, at_y, gate, heading] = [at_x, at_y, gate, heading].map(#[inline(always)] |values| i16x16::from_slice(simd, &values));
+        let (none, max_turn) = (i16x16::splat(simd, i16::MAX), i16x16::splat(simd, (MAX_TURN * TURN_UNITS) as i16));
+        let mut nearest = [none; PARTNERS];
+        for (other, &[x, y, direction]) in b.coarse.iter().enumerate() {
+            let (dx, dy) = ((at_x - x).saturating_abs(), (at_y - y).saturating_abs());
+            let distance = dx.max(dy).saturating_add(dx.min(dy) >> 1);
+            let fits = distance.simd_lt(gate) & (heading - direction).saturating_abs().simd_lt(max_turn);
+            let mut key = fits.select(distance << 8 | other as i16, none);
+            for slot in &mut nearest {
+                (*slot, key) = (slot.min(key), slot.max(key));
             }
         }
         let mut turns = [[0.0; LANES]; PARTNERS];
         let used = LANES.min(a.points.count - index * LANES);
         for ((partners, keys), turn) in self.partners.iter_mut().zip(&nearest).zip(&mut turns) {
             partners.prior = [RULED_OUT; LANES];
-            let mut found = (0..LANES).fold(0u32, |found, lane| found | u32::from(keys[lane] != i32::MAX) << lane)
-                & ((1 << used) - 1);
+            let (mut found, keys) = (keys.simd_lt(none).to_bitmask() & ((1 << used) - 1), keys.to_array());
             while found != 0 {
                 let lane = found.trailing_zeros() as usize % LANES;
                 found &= found - 1;
-                let other = keys[lane] & 0xff;
+                let other = i32::from(keys[lane] & 0xff);
                 [partners.place[0][lane], partners.place[1][lane], turn[lane]] = b.points.get(other as usize);
                 partners.index[lane] = other;
                 partners.prior[lane] =

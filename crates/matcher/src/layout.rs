@@ -6,14 +6,16 @@ use ridgetree_template::{Points, Template};
 use crate::field::Field;
 
 /// The radius in pixels within which minutiae count as crowding each other.
-const CROWD_RADIUS: f32 = 50.0;
+const CROWD_RADIUS: f32 = 44.0;
 
 /// The crowding around a typical minutia, itself included.
-const TYPICAL_CROWD: f32 = 2.5;
+const TYPICAL_CROWD: f32 = 2.4;
 
 /// The cheap half of a [`Prepared`](crate::Prepared) template: enough to check an alignment, not to find one.
 pub struct Layout {
     pub(crate) points: Points,
+    /// Each minutia's x, y and direction as 16 bits that go round.
+    pub(crate) coarse: Vec<[i16; 3]>,
     pub(crate) confidence: Vec<Lanes>,
     /// The logarithm of how much more crowded each minutia is than usual. Crowded ones pair up by chance.
     pub(crate) crowding: Vec<Lanes>,
@@ -31,6 +33,7 @@ impl Layout {
             confidence: Points::column(minutiae, 0.0, |minutia| template.confidence(minutia)),
             crowding: crowding(&points),
             points,
+            coarse: minutiae.iter().map(|m| [m.x, m.y, u16::from(m.direction) << 8].map(u16::cast_signed)).collect(),
             field: Field::new(template.flow().as_deref()),
             has_ridges,
         }

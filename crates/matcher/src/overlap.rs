@@ -1,11 +1,11 @@
 //! Compares the ridges of two prints wherever a warp lays one over the other.
 
-use ridgetree_simd::{LANES, Lanes, lanes, math, sum, vectorized};
+use ridgetree_simd::{LANES, Lanes, lanes, math, sum, with_simd};
 
 use crate::{
     field::{Field, Wave},
     layout::Layout,
-    phase::{Coherence, PhaseDifferences},
+    phase::{Coherence, PhaseDifferences, phases_at},
     warp::Warp,
 };
 
@@ -74,7 +74,7 @@ impl<'a> Overlap<'a> {
             coherence: Coherence::default(),
         };
         let mut totals = Totals::default();
-        vectorized! {
+        with_simd!(simd => {
             warp.map_cells(a, &mut this.xs, &mut this.ys);
             for (group, waves) in a.waves.as_chunks().0.iter().enumerate() {
                 this.compare_group(group * LANES, waves, &mut totals);
@@ -84,14 +84,14 @@ impl<'a> Overlap<'a> {
                 return None;
             }
             this.agreement = totals.means(weight, a.spacing);
-            if let Some(differences) = &mut this.differences {
-                this.coherence = differences.coherence();
+            if let Some(differences) = &this.differences {
+                this.coherence = differences.coherence(simd);
             }
             Some(this)
-        }
+        })
     }
 
-    /// How steady the difference in phase is around a point of the first print, and its cosine there.
+    /// How steady the difference in phase is around a point of the first print, and how near to zero.
     pub fn phase_around(&self, x: f32, y: f32) -> [f32; 2] {
         self.differences.as_ref().map_or([0.0; 2], |differences| differences.around(self.a.nearest(x, y) as usize))
     }
@@ -163,7 +163,8 @@ impl<'a> Overlap<'a> {
             totals.moments[4][lane] += weight * own * other;
         }
         if let Some(differences) = &mut self.differences {
-            differences.measure(first, waves, &weights, b, [&xs, &ys], &normals);
+            let phases = phases_at(b, [&xs, &ys], &normals);
+            differences.set(first, waves, &weights, &lanes(|lane| phases[lane] - waves[lane].phase()));
         }
     }
 }

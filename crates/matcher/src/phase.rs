@@ -1,21 +1,39 @@
 //! Compares two prints ridge for ridge. Where they are of one finger, the difference of their phases changes only as
 //! slowly as skin stretches, whatever the warp has missed.
+//!
+//! A phase here is a 16-bit number that goes round with it, so that sums need no trigonometry.
 
-use ridgetree_simd::{LANES, Lanes, lanes, math, padded, sum};
+use std::f32::consts::{PI, TAU};
+
+use ridgetree_simd::{
+    LANES, Lanes,
+    fearless_simd::{i16x16, i32x8, prelude::*},
+    math, padded,
+};
 
 use crate::field::{Field, Wave};
 
-/// What each of a cell's four neighbours weighs in the mean around it.
-const NEIGHBOUR_WEIGHT: f32 = 0.5;
+/// Units of phase in a radian.
+const UNITS: f32 = 65536.0 / TAU;
 
-/// Added to the weight under that mean, so that a lone cell is not steady.
+/// The radians at which a first difference stops counting as steady, and a second one as even.
+const STEADY_TOLERANCE: f32 = 1.15;
+const EVEN_TOLERANCE: f32 = 1.7;
+
+/// Up to this many radians a difference is the measurement's own, and counts in full.
+const NOISE: f32 = 0.3;
+
+/// The weight of a cell that is clear in both prints: the product of their qualities.
+const FULL_WEIGHT: f32 = 9.0;
+
+/// The cells' worth of weight that draws a mean around one cell towards zero.
 const DOUBT: f32 = 0.1;
 
-/// Likewise for a mean over the overlap.
-const MEAN_DOUBT: f32 = 1.0;
+/// A cell's normal has this many codes in a half turn.
+const NORMALS: i16 = 64;
 
-/// From one cell to the next, ridges that turn by more radians than this count as no more curved.
-const MOST_BEND: f32 = 0.4;
+/// From one cell to the next, ridges that turn by more codes than this count as no more curved.
+const MOST_BEND: i16 = 8;
 
 /// Means over the overlap.
 #[derive(Default)]
@@ -30,208 +48,169 @@ pub struct Coherence {
     pub even_bend: f32,
 }
 
-/// The planes over the first print's grid.
-#[derive(Clone, Copy)]
-enum Plane {
-    /// Of the difference in phase. The sine changes sign with the normal.
-    Cos,
-    Sin,
-    /// The first print's unit normal.
-    NormalX,
-    NormalY,
-    Weight,
-    /// The squared length of the mean difference around a cell, and its cosine.
-    Steady,
-    InPhase,
-}
-
+/// Planes over the first print's grid.
 pub struct PhaseDifferences {
-    planes: Vec<f32>,
+    /// It changes sign with the normal.
+    difference: Vec<i16>,
+    normal: Vec<i16>,
+    weight: Vec<i16>,
     columns: usize,
-    /// Zeros before each plane, for reading the rows above.
+    /// Zeros at each end, for reading the rows above and below.
     margin: usize,
-    stride: usize,
-}
-
-/// The differences in [`LANES`] cells, with their signs turned to match the cells that they are next to.
-struct Neighbours {
-    cos: Lanes,
-    sin: Lanes,
-    weight: Lanes,
-    /// The sine of the angle between the normals.
-    bend: Lanes,
 }
 
 impl PhaseDifferences {
     pub fn new(a: &Field) -> Self {
         let margin = padded(2 * a.columns);
-        let stride = margin + a.waves.len();
-        Self { planes: vec![0.0; (Plane::InPhase as usize + 1) * stride], columns: a.columns, margin, stride }
+        let [difference, normal, weight] = [(); 3].map(|()| vec![0; a.waves.len() + 2 * margin]);
+        Self { difference, normal, weight, columns: a.columns, margin }
     }
 
-    /// Takes the cells of the first print from `first` on, which land at `places` in `b` with these `normals`.
+    /// Takes the first print's cells from `first` on, with how far the second print's phase is ahead of theirs.
     #[inline(always)]
-    pub fn measure(
-        &mut self,
-        first: usize,
-        waves: &[Wave; LANES],
-        weights: &Lanes,
-        b: &Field,
-        places: [&Lanes; 2],
-        normals: &[Lanes; 2],
-    ) {
-        let [mut cos, mut sin] = differences(b, waves, places, normals);
-        let [mut x, mut y] = [[0.0; LANES]; 2];
+    pub fn set(&mut self, first: usize, waves: &[Wave; LANES], weights: &Lanes, radians: &Lanes) {
+        let [mut difference, mut normal, mut weight] = [[0; LANES]; 3];
         for lane in 0..LANES {
-            let [kx, ky] = waves[lane].vector();
-            let scale = 1.0 / (cos[lane] * cos[lane] + sin[lane] * sin[lane] + 1e-6).sqrt();
-            (cos[lane], sin[lane]) = (scale * cos[lane], scale * sin[lane]);
-            let scale = 1.0 / (kx * kx + ky * ky + 1e-6).sqrt();
-            (x[lane], y[lane]) = (scale * kx, scale * ky);
+            difference[lane] = math::round_to_int(radians[lane] * UNITS) as i16;
+            normal[lane] = i16::from(waves[lane].normal() >> 2);
+            weight[lane] = math::round_to_int(weights[lane] * FULL_WEIGHT) as i16;
         }
-        self.store(Plane::Cos, first, &cos);
-        self.store(Plane::Sin, first, &sin);
-        self.store(Plane::NormalX, first, &x);
-        self.store(Plane::NormalY, first, &y);
-        self.store(Plane::Weight, first, weights);
+        let cells = self.margin + first..self.margin + first + LANES;
+        self.difference[cells.clone()].copy_from_slice(&difference);
+        self.normal[cells.clone()].copy_from_slice(&normal);
+        self.weight[cells].copy_from_slice(&weight);
     }
 
-    /// How steady the difference is around a cell, and its cosine there. Comes after [`Self::coherence`].
+    /// How steady the difference is around a cell, from 0 to 1, and how near to zero, from -1 to 1.
     pub fn around(&self, cell: usize) -> [f32; 2] {
-        [Plane::Steady, Plane::InPhase].map(|plane| self.planes[plane as usize * self.stride + self.margin + cell])
+        let own = self.margin + cell;
+        let size = |phase: i16| f32::from(phase.unsigned_abs()) / UNITS;
+        let (mut total, mut steady, mut in_phase) = (DOUBT * FULL_WEIGHT, 0.0, 0.0);
+        for side in [own - 1, own + 1, own - self.columns, own + self.columns] {
+            let flipped = (self.normal[side] - self.normal[own]).abs() > NORMALS / 2;
+            let difference = if flipped { self.difference[side].wrapping_neg() } else { self.difference[side] };
+            let weight = f32::from(self.weight[side].min(self.weight[own]));
+            total += weight;
+            steady += weight * math::clamp((STEADY_TOLERANCE - size(difference.wrapping_sub(self.difference[own]))) / (STEADY_TOLERANCE - NOISE), 0.0, 1.0);
+            in_phase += weight * (1.0 - (size(difference) + size(self.difference[own])) / PI);
+        }
+        [steady / total, in_phase / total]
     }
 
     #[inline(always)]
-    pub fn coherence(&mut self) -> Coherence {
-        let (mut steady_bend, mut even_bend, mut even) = <(Mean, Mean, [Mean; 4])>::default();
-        let down = self.columns as isize;
-        for first in (0..self.stride - self.margin).step_by(LANES) {
-            if self.load(Plane::Weight, first, 0).iter().fold(0, |any, weight| any | weight.to_bits()) == 0 {
+    pub fn coherence<S: Simd>(&self, simd: S) -> Coherence {
+        let [mut steady_bend, mut even_bend] = [Mean::new(simd, STEADY_TOLERANCE), Mean::new(simd, EVEN_TOLERANCE)];
+        let [mut lines, mut squares, mut diagonals, mut long_lines] = [Mean::new(simd, EVEN_TOLERANCE); 4];
+        let (down, one) = (self.columns, i16x16::splat(simd, 1));
+        for at in (self.margin..self.weight.len() - self.margin).step_by(LANES) {
+            let own = self.cells(simd, at, at);
+            if own.weight.simd_eq(i16x16::splat(simd, 0)).all_true() {
                 continue;
             }
-            let own = self.neighbours(first, 0);
-            let sides = [
-                self.neighbours(first, 1),
-                self.neighbours(first, -1),
-                self.neighbours(first, down),
-                self.neighbours(first, -down),
-            ];
-            let (steady, in_phase, bend) = own.steadiness(&sides);
-            self.store(Plane::Steady, first, &steady);
-            self.store(Plane::InPhase, first, &in_phase);
-            steady_bend.add(&lanes(|l| bend[l] * steady[l].powi(3)), &own.weight);
-
-            let ([right, left, below, above], corner) = (&sides, self.neighbours(first, down + 1));
-            let (doubled, [lines, squares, diagonals, long_lines]) = (own.plus(&own), &mut even);
-            lines.add_evenness(&doubled, &right.plus(left));
-            lines.add_evenness(&doubled, &below.plus(above));
-            let (square, weights) = squares.add_evenness(&own.plus(&corner), &right.plus(below));
-            even_bend.add(&lanes(|l| square[l] * bend[l]), &weights);
-            diagonals.add_evenness(&doubled, &corner.plus(&self.neighbours(first, -down - 1)));
-            diagonals.add_evenness(&doubled, &self.neighbours(first, down - 1).plus(&self.neighbours(first, 1 - down)));
-            for step in [2, 2 * down] {
-                long_lines.add_evenness(&doubled, &self.neighbours(first, step).plus(&self.neighbours(first, -step)));
+            let (right, below) = (self.cells(simd, at, at + 1), self.cells(simd, at, at + down));
+            let (corner, doubled) = (self.cells(simd, at, at + down + 1), own.plus(own));
+            let (left, above) = (self.cells(simd, at, at - 1), self.cells(simd, at, at - down));
+            let (across, along) = (own.gap(right).mean(own.gap(left)), own.gap(below).mean(own.gap(above)));
+            let (square, bend) = (own.plus(corner).gap(right.plus(below)), right.bend + below.bend);
+            steady_bend.add(across.mean(along), right.bend + below.bend + left.bend + above.bend);
+            squares.add(square, one);
+            even_bend.add(square, bend);
+            lines.add(doubled.gap(right.plus(left)), one);
+            lines.add(doubled.gap(below.plus(above)), one);
+            diagonals.add(doubled.gap(corner.plus(self.cells(simd, at, at - down - 1))), one);
+            for (mean, step) in [(&mut diagonals, down - 1), (&mut long_lines, 2)] {
+                mean.add(doubled.gap(self.cells(simd, at, at + step).plus(self.cells(simd, at, at - step))), one);
             }
+            long_lines.add(doubled.gap(self.cells(simd, at, at + 2 * down).plus(self.cells(simd, at, at - 2 * down))), one);
         }
+        let radians = PI / f32::from(NORMALS);
         Coherence {
-            steady_bend: steady_bend.value(),
-            even: even.each_ref().map(Mean::value),
-            even_bend: even_bend.value(),
+            steady_bend: 0.25 * radians * steady_bend.value(),
+            even: [lines.value(), squares.value(), diagonals.value(), long_lines.value()],
+            even_bend: 0.5 * radians * even_bend.value(),
         }
     }
 
+    /// The cells from `at` on, as those from `own` on see them.
     #[inline(always)]
-    fn neighbours(&self, first: usize, step: isize) -> Neighbours {
-        let (own_x, own_y) = (self.load(Plane::NormalX, first, 0), self.load(Plane::NormalY, first, 0));
-        let (x, y, sin) = (
-            self.load(Plane::NormalX, first, step),
-            self.load(Plane::NormalY, first, step),
-            self.load(Plane::Sin, first, step),
-        );
-        Neighbours {
-            cos: self.load(Plane::Cos, first, step),
-            sin: lanes(|l| if own_x[l] * x[l] + own_y[l] * y[l] < 0.0 { -sin[l] } else { sin[l] }),
-            weight: self.load(Plane::Weight, first, step),
-            bend: lanes(|l| math::min((own_x[l] * y[l] - own_y[l] * x[l]).abs(), MOST_BEND)),
+    fn cells<S: Simd>(&self, simd: S, own: usize, at: usize) -> Cells<S> {
+        let difference = i16x16::from_slice(simd, &self.difference[at..at + LANES]);
+        let turn = (i16x16::from_slice(simd, &self.normal[at..at + LANES]) - i16x16::from_slice(simd, &self.normal[own..own + LANES])).abs();
+        Cells {
+            difference: turn.simd_gt(i16x16::splat(simd, NORMALS / 2)).select(-difference, difference),
+            weight: i16x16::from_slice(simd, &self.weight[at..at + LANES]),
+            bend: turn.min(i16x16::splat(simd, NORMALS) - turn).min(i16x16::splat(simd, MOST_BEND)),
         }
     }
+}
 
+#[derive(Clone, Copy)]
+struct Cells<S: Simd> {
+    difference: i16x16<S>,
+    weight: i16x16<S>,
+    bend: i16x16<S>,
+}
+
+impl<S: Simd> Cells<S> {
     #[inline(always)]
-    fn load(&self, plane: Plane, first: usize, step: isize) -> Lanes {
-        let values =
-            &self.planes[(plane as usize * self.stride + self.margin + first).wrapping_add_signed(step)..][..LANES];
-        lanes(|lane| values[lane])
+    fn plus(self, other: Self) -> Self {
+        Self { difference: self.difference + other.difference, weight: self.weight.min(other.weight), ..self }
     }
 
     #[inline(always)]
-    fn store(&mut self, plane: Plane, first: usize, values: &Lanes) {
-        self.planes[plane as usize * self.stride + self.margin + first..][..LANES].copy_from_slice(values);
+    fn gap(self, other: Self) -> Gap<S> {
+        Gap { size: ((self.difference - other.difference) >> 8).abs(), weight: self.weight.min(other.weight) }
     }
 }
 
-impl Neighbours {
-    /// The sum of two differences.
-    #[inline(always)]
-    fn plus(&self, other: &Self) -> Self {
-        Self {
-            cos: lanes(|l| self.cos[l] * other.cos[l] - self.sin[l] * other.sin[l]),
-            sin: lanes(|l| self.cos[l] * other.sin[l] + self.sin[l] * other.cos[l]),
-            weight: lanes(|l| math::min(self.weight[l], other.weight[l])),
-            bend: self.bend,
-        }
-    }
+/// How far apart two differences are, in 256ths of a turn.
+#[derive(Clone, Copy)]
+struct Gap<S: Simd> {
+    size: i16x16<S>,
+    weight: i16x16<S>,
+}
 
-    /// Of the mean difference with the `sides`, the squared length and the cosine; then the mean turn to them.
+impl<S: Simd> Gap<S> {
     #[inline(always)]
-    fn steadiness(&self, sides: &[Self; 4]) -> (Lanes, Lanes, Lanes) {
-        let (mut cos, mut sin) = (lanes(|l| self.weight[l] * self.cos[l]), lanes(|l| self.weight[l] * self.sin[l]));
-        let (mut weight, mut bend) = (self.weight, [0.0; LANES]);
-        for side in sides {
-            for l in 0..LANES {
-                let share = NEIGHBOUR_WEIGHT * side.weight[l];
-                (cos[l], sin[l]) = (cos[l] + share * side.cos[l], sin[l] + share * side.sin[l]);
-                (weight[l], bend[l]) = (weight[l] + share, bend[l] + share * side.bend[l]);
-            }
-        }
-        let scale = lanes(|l| 1.0 / (weight[l] + DOUBT));
-        let steady = lanes(|l| (cos[l] * cos[l] + sin[l] * sin[l]) * scale[l] * scale[l]);
-        (steady, lanes(|l| cos[l] * scale[l]), lanes(|l| bend[l] * scale[l]))
+    fn mean(self, other: Self) -> Self {
+        Self { size: (self.size + other.size) >> 1, weight: self.weight.min(other.weight) }
     }
 }
 
-/// A weighted mean, drawn towards zero while it has little under it.
-#[derive(Default)]
-struct Mean {
-    total: Lanes,
-    weight: Lanes,
+/// The weighted mean of how small gaps are, drawn towards zero while it has little under it.
+#[derive(Clone, Copy)]
+struct Mean<S: Simd> {
+    /// In 256ths of a turn.
+    tolerance: i16,
+    full: i16,
+    total: i32x8<S>,
+    weight: i32x8<S>,
 }
 
-impl Mean {
+impl<S: Simd> Mean<S> {
     #[inline(always)]
-    fn add(&mut self, values: &Lanes, weights: &Lanes) {
-        self.total = lanes(|l| self.total[l] + weights[l] * values[l]);
-        self.weight = lanes(|l| self.weight[l] + weights[l]);
+    fn new(simd: S, radians: f32) -> Self {
+        Self { tolerance: (radians * (256.0 / TAU)) as i16, full: ((radians - NOISE) * (256.0 / TAU)) as i16, total: i32x8::splat(simd, 0), weight: i32x8::splat(simd, 0) }
     }
 
     #[inline(always)]
-    fn value(&self) -> f32 {
-        sum(self.total) / (sum(self.weight) + MEAN_DOUBT)
+    fn add(&mut self, Gap { size, weight }: Gap<S>, factor: i16x16<S>) {
+        let splat = |value| i16x16::splat(factor.simd, value);
+        let agreement = (splat(self.tolerance) - size).max(splat(0)).min(splat(self.full));
+        self.total += agreement.pairwise_dot_product(weight * factor);
+        self.weight += weight.pairwise_dot_product(splat(1));
     }
 
-    /// Takes two sums of differences about the same middle. They are equal if the difference changes evenly.
     #[inline(always)]
-    fn add_evenness(&mut self, a: &Neighbours, b: &Neighbours) -> (Lanes, Lanes) {
-        let even = lanes(|l| (0.5 + 0.5 * (a.cos[l] * b.cos[l] + a.sin[l] * b.sin[l])).powi(6));
-        let weights = lanes(|l| math::min(a.weight[l], b.weight[l]));
-        self.add(&even, &weights);
-        (even, weights)
+    fn value(self) -> f32 {
+        self.total.reduce_sum() as f32 / f32::from(self.full) / (self.weight.reduce_sum() as f32 + FULL_WEIGHT)
     }
 }
 
-/// The cosine and sine, not yet of unit length, of `b`'s phase at each point less the wave's own. Each of the four
-/// cells around a point carries its wave there.
+/// The phase of `b` at each point, along a normal on the side of the one given. Each of the four cells around a point
+/// carries its wave there.
 #[inline(always)]
-fn differences(b: &Field, waves: &[Wave; LANES], [xs, ys]: [&Lanes; 2], normals: &[Lanes; 2]) -> [Lanes; 2] {
+pub fn phases_at(b: &Field, [xs, ys]: [&Lanes; 2], normals: &[Lanes; 2]) -> Lanes {
     let (mut cells, mut across, mut down) = ([0; LANES], [0.0; LANES], [0.0; LANES]);
     for lane in 0..LANES {
         let [column, row] = b.locate(xs[lane], ys[lane]);
@@ -245,7 +224,7 @@ fn differences(b: &Field, waves: &[Wave; LANES], [xs, ys]: [&Lanes; 2], normals:
         [corners[0][lane], corners[1][lane]] = [around[0], around[1]];
         [corners[2][lane], corners[3][lane]] = [around[b.columns], around[b.columns + 1]];
     }
-    let [mut cos, mut sin] = [[0.0; LANES]; 2];
+    let (mut mean, mut total) = ([0.0; LANES], [1e-6; LANES]);
     for (corner, others) in corners.iter().enumerate() {
         let (column, row) = ((corner & 1) as f32, (corner >> 1) as f32);
         for lane in 0..LANES {
@@ -253,10 +232,9 @@ fn differences(b: &Field, waves: &[Wave; LANES], [xs, ys]: [&Lanes; 2], normals:
             let share = if others[lane].is_filled() { (1.0 - dx.abs()) * (1.0 - dy.abs()) } else { 0.0 };
             let phase = others[lane].phase() + b.spacing * (kx * dx + ky * dy);
             let phase = if normals[0][lane] * kx + normals[1][lane] * ky < 0.0 { -phase } else { phase };
-            let difference = math::sin_cos(phase - waves[lane].phase());
-            cos[lane] += share * difference.1;
-            sin[lane] += share * difference.0;
+            total[lane] += share;
+            mean[lane] += share / total[lane] * math::wrap(phase - mean[lane]);
         }
     }
-    [cos, sin]
+    mean
 }

@@ -11,7 +11,7 @@ pub const SHIFT: f32 = 9.0;
 pub const STRETCH: f32 = 0.0072;
 
 /// Variance in square pixels of local bending.
-pub const BEND: f32 = 36.0;
+pub const BEND: f32 = 55.0;
 
 /// Pixels over which the skin bends as one.
 const BEND_LENGTH: f32 = 75.0;
