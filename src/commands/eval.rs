@@ -111,7 +111,13 @@ fn one_of<T: Copy + Send + Sync + 'static>(
 }
 
 /// A bar for each task in turn.
-struct Bars(Mutex<ProgressBar>);
+pub struct Bars(Mutex<ProgressBar>);
+
+impl Default for Bars {
+    fn default() -> Self {
+        Self(Mutex::new(ProgressBar::hidden()))
+    }
+}
 
 impl Bars {
     fn show(&self, bar: ProgressBar) {
@@ -160,7 +166,7 @@ impl Eval {
             repeats,
             seed,
         };
-        let bars = Bars(Mutex::new(ProgressBar::hidden()));
+        let bars = Bars::default();
         let dataset = Dataset::load(&folder, &ReadOptions { dpi, raw, position: None }, &bars)?;
         bars.show(ProgressBar::hidden());
         let mut status = name_the_unused(&dataset);
@@ -193,7 +199,7 @@ fn once_each<T>(mut items: Vec<T>, name: fn(&T) -> &'static str) -> Vec<T> {
     items
 }
 
-fn name_the_unused(dataset: &Dataset) -> Status {
+pub fn name_the_unused(dataset: &Dataset) -> Status {
     if let Some(first) = dataset.passed_over.first() {
         let files = counted(dataset.passed_over.len() as u64, "file");
         note(format_args!("passed over {files} not named <finger>_<impression>, such as {}", first.display()));

@@ -10,6 +10,7 @@ mod enroll;
 mod eval;
 mod export;
 mod extract;
+mod fit;
 mod identify;
 mod import;
 mod info;
@@ -51,6 +52,7 @@ pub enum Command {
     Eval(eval::Eval),
     Completions(completions::Completions),
     Man(man::Man),
+    Fit(fit::Fit),
 }
 
 impl Command {
@@ -78,6 +80,7 @@ impl Command {
             Self::Eval(command) => command.run(console),
             Self::Completions(command) => command.run(),
             Self::Man(command) => command.run(),
+            Self::Fit(command) => command.run(),
         }
     }
 }

@@ -13,6 +13,7 @@ mod contrast;
 mod flaw;
 mod flow;
 mod gabor;
+mod likeness;
 mod mask;
 mod minutiae;
 mod morphology;
@@ -41,7 +42,7 @@ pub const MAX_INCHES: f32 = 8.0;
 pub enum ExtractError {
     #[error("no fingerprint found: the image is blank")]
     Blank,
-    #[error("no fingerprint found: the image shows no ridges")]
+    #[error("no fingerprint found: the image shows no finger's ridges")]
     NoRidges,
     #[error("the image is {0:.1} inches across at its dpi, over the limit of {MAX_INCHES}")]
     TooLarge(f32),
@@ -114,6 +115,9 @@ fn analyse_at_stated_dpi(image: &Image) -> Result<Analysis, ExtractError> {
 
     let minutiae = minutiae::find(&response, &flow, &mask, normalised.origin);
     let ridges = cells::sample(&response, &flow, &mask, normalised.origin).ok_or(ExtractError::NoRidges)?;
+    if !likeness::is_finger(&ridges, minutiae.len()) {
+        return Err(ExtractError::NoRidges);
+    }
     let template = Template::new(size.map(|side| side as u16), VERSION, minutiae, Some(ridges));
     Ok(Analysis { template, normalised, flow, response, mask })
 }

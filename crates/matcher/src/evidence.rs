@@ -6,7 +6,7 @@ use ridgetree_simd::math;
 
 use crate::{growth::Alignment, layout::Layout, overlap::Overlap};
 
-pub const NAMES: [&str; 27] = [
+pub const NAMES: [&str; 29] = [
     "strain",
     "distortion",
     "pairs' confidence",
@@ -14,15 +14,17 @@ pub const NAMES: [&str; 27] = [
     "flow apart",
     "area of overlap",
     "constant",
+    "fewness",
+    "smallness",
     "support",
     "support for each minutia",
     "log of pairs, by side",
     "crowding, by side",
     "overlap's quality",
-    "unpaired",
     "paired share, by side",
     "flow close",
     "flow close, by side",
+    "unpaired",
     "period ratio",
     "period correlation",
     "steady at pairs",
@@ -37,10 +39,19 @@ pub const NAMES: [&str; 27] = [
 ];
 
 /// The terms that count when one print or both has minutiae only, and when both have ridge cells.
-pub const MINUTIAE_TERMS: Range<usize> = 0..16;
+pub const MINUTIAE_TERMS: Range<usize> = 0..17;
 pub const RIDGE_TERMS: Range<usize> = 6..NAMES.len();
 
+/// The terms that tell of the two prints and not of their likeness.
+pub const SIZE_TERMS: Range<usize> = 6..9;
+
 pub type Terms = [f32; NAMES.len()];
+
+/// A print with about this many minutiae has so few that most of them can pair up by chance.
+const FEW: f32 = 10.0;
+
+/// Likewise for so many square pixels of ridges.
+const SMALL: f32 = 10_000.0;
 
 /// Sums over the pairs of an alignment.
 #[derive(Default)]
@@ -85,15 +96,17 @@ pub fn gather(a: &Layout, b: &Layout, alignment: &Alignment) -> Option<Terms> {
         ridges.flow_apart,
         side * side,
         1.0,
+        FEW / (a.points.count.min(b.points.count) as f32 + FEW),
+        SMALL / (a.field.area.min(b.field.area) + SMALL),
         support,
-        support / ((a.points.count * b.points.count + 1) as f32).sqrt(),
+        support / ((a.points.count as f32 + FEW) * (b.points.count as f32 + FEW)).sqrt(),
         math::ln(pairs) * side,
         sums.crowding * side,
         ridges.quality,
-        unpaired,
         paired / (paired + unpaired + 2.0) * side,
         ridges.flow_close,
         ridges.flow_close * side,
+        unpaired,
         ridges.period_ratio,
         ridges.period_correlation,
         sums.steady,

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use crate::model::Model;
 
-pub const VERSION: u32 = 912871726;
+pub const VERSION: u32 = 1161730350;
 
 pub static RIDGES: Model = Model {
     weights: [
@@ -16,49 +16,53 @@ pub static RIDGES: Model = Model {
         0.0000, // log of pairs
         0.0000, // flow apart
         0.0000, // area of overlap
-        -21.0212, // constant
-        0.1675, // support
-        11.1838, // support for each minutia
-        -1.1329, // log of pairs, by side
-        -0.0708, // crowding, by side
-        -10.8725, // overlap's quality
-        -0.1043, // unpaired
-        10.6336, // paired share, by side
-        3.1159, // flow close
-        -4.3630, // flow close, by side
-        -5.2699, // period ratio
-        1.5144, // period correlation
-        0.3865, // steady at pairs
-        0.3868, // in phase at pairs
-        300.2263, // steady bend
-        -1.6240, // even along lines
-        -4.9698, // even over squares
-        6.4811, // even over squares, by side
-        23.4791, // even along diagonals
-        13.7186, // even along long lines
-        154.2298, // even bend
+        -15.8487, // constant
+        -1.9438, // fewness
+        0.7760, // smallness
+        0.4792, // support
+        16.1478, // support for each minutia
+        -1.8544, // log of pairs, by side
+        -0.0925, // crowding, by side
+        -7.6080, // overlap's quality
+        2.6749, // paired share, by side
+        13.8890, // flow close
+        -9.1875, // flow close, by side
+        -0.5916, // unpaired
+        -23.7324, // period ratio
+        3.9441, // period correlation
+        -0.1320, // steady at pairs
+        0.7029, // in phase at pairs
+        35.0555, // steady bend
+        6.7017, // even along lines
+        -8.3472, // even over squares
+        15.9807, // even over squares, by side
+        6.6775, // even along diagonals
+        1.7589, // even along long lines
+        18.8586, // even bend
     ],
-    levels: Cow::Borrowed(&[-23.258, -10.889, -8.681, -6.933, -5.494, -4.144, -2.877, -1.747, -0.388, 1.017]),
+    levels: Cow::Borrowed(&[-27.971, -9.052, -6.173, -4.106, -2.402, -0.880, 0.574, 2.012, 3.337, 4.915]),
 };
 
 pub static MINUTIAE: Model = Model {
     weights: [
-        1.7668, // strain
-        -9.2805, // distortion
-        0.6832, // pairs' confidence
-        -3.8605, // log of pairs
-        0.7988, // flow apart
-        -1.1278, // area of overlap
-        -7.2096, // constant
-        0.6918, // support
-        17.9270, // support for each minutia
-        -2.4016, // log of pairs, by side
-        -0.3135, // crowding, by side
-        -3.2281, // overlap's quality
-        0.1237, // unpaired
-        5.2429, // paired share, by side
-        2.5532, // flow close
-        -1.2361, // flow close, by side
+        1.6739, // strain
+        -15.4698, // distortion
+        1.3881, // pairs' confidence
+        -4.8614, // log of pairs
+        3.4907, // flow apart
+        -0.6598, // area of overlap
+        -3.9055, // constant
+        1.5049, // fewness
+        -7.7801, // smallness
+        0.8189, // support
+        32.6181, // support for each minutia
+        -4.6077, // log of pairs, by side
+        -0.2848, // crowding, by side
+        -2.1544, // overlap's quality
+        0.3959, // paired share, by side
+        1.3069, // flow close
+        2.1190, // flow close, by side
+        0.0000, // unpaired
         0.0000, // period ratio
         0.0000, // period correlation
         0.0000, // steady at pairs
@@ -71,5 +75,5 @@ pub static MINUTIAE: Model = Model {
         0.0000, // even along long lines
         0.0000, // even bend
     ],
-    levels: Cow::Borrowed(&[-20.174, -7.219, -5.879, -4.951, -3.803, -2.435, -1.001, 0.331, 1.784]),
+    levels: Cow::Borrowed(&[-16.096, -5.422, -3.774, -2.870, -2.222, -0.785, 0.852, 2.739, 4.711, 6.618]),
 };

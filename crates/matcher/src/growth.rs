@@ -5,7 +5,11 @@
 
 use std::f32::consts::TAU;
 
-use ridgetree_simd::{LANES, Lanes, fearless_simd::{i16x16, prelude::*}, lanes, math, sum, with_simd};
+use ridgetree_simd::{
+    LANES, Lanes,
+    fearless_simd::{i16x16, prelude::*},
+    lanes, math, sum, with_simd,
+};
 
 use crate::{
     layout::Layout,
@@ -264,7 +268,14 @@ impl Group {
 
     /// Gives how far each partner's direction is from the predicted one.
     #[inline(always)]
-    fn find_partners<S: Simd>(&mut self, simd: S, a: &Layout, index: usize, b: &Layout, rotation: f32) -> [Lanes; PARTNERS] {
+    fn find_partners<S: Simd>(
+        &mut self,
+        simd: S,
+        a: &Layout,
+        index: usize,
+        b: &Layout,
+        rotation: f32,
+    ) -> [Lanes; PARTNERS] {
         let ([xs, ys], [ox, oy]) = (&self.predicted, &self.offset);
         let expected = lanes(|lane| a.points.direction[index][lane] + rotation);
         let [mut at_x, mut at_y, mut gate, mut heading] = [[0i16; LANES]; 4];
@@ -275,7 +286,10 @@ impl Group {
             gate[lane] = math::round_to_int(math::min(reach, 126.0)) as i16;
             heading[lane] = math::round_to_int(expected[lane] * TURN_UNITS) as i16;
         }
-        let [at_x, at_y, gate, heading] = [at_x, at_y, gate, heading].map(#[inline(always)] |values| i16x16::from_slice(simd, &values));
+        let [at_x, at_y, gate, heading] = [at_x, at_y, gate, heading].map(
+            #[inline(always)]
+            |values| i16x16::from_slice(simd, &values),
+        );
         let (none, max_turn) = (i16x16::splat(simd, i16::MAX), i16x16::splat(simd, (MAX_TURN * TURN_UNITS) as i16));
         let mut nearest = [none; PARTNERS];
         for (other, &[x, y, direction]) in b.coarse.iter().enumerate() {

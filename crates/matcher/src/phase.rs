@@ -91,7 +91,13 @@ impl PhaseDifferences {
             let difference = if flipped { self.difference[side].wrapping_neg() } else { self.difference[side] };
             let weight = f32::from(self.weight[side].min(self.weight[own]));
             total += weight;
-            steady += weight * math::clamp((STEADY_TOLERANCE - size(difference.wrapping_sub(self.difference[own]))) / (STEADY_TOLERANCE - NOISE), 0.0, 1.0);
+            steady += weight
+                * math::clamp(
+                    (STEADY_TOLERANCE - size(difference.wrapping_sub(self.difference[own])))
+                        / (STEADY_TOLERANCE - NOISE),
+                    0.0,
+                    1.0,
+                );
             in_phase += weight * (1.0 - (size(difference) + size(self.difference[own])) / PI);
         }
         [steady / total, in_phase / total]
@@ -121,7 +127,8 @@ impl PhaseDifferences {
             for (mean, step) in [(&mut diagonals, down - 1), (&mut long_lines, 2)] {
                 mean.add(doubled.gap(self.cells(simd, at, at + step).plus(self.cells(simd, at, at - step))), one);
             }
-            long_lines.add(doubled.gap(self.cells(simd, at, at + 2 * down).plus(self.cells(simd, at, at - 2 * down))), one);
+            long_lines
+                .add(doubled.gap(self.cells(simd, at, at + 2 * down).plus(self.cells(simd, at, at - 2 * down))), one);
         }
         let radians = PI / f32::from(NORMALS);
         Coherence {
@@ -135,7 +142,9 @@ impl PhaseDifferences {
     #[inline(always)]
     fn cells<S: Simd>(&self, simd: S, own: usize, at: usize) -> Cells<S> {
         let difference = i16x16::from_slice(simd, &self.difference[at..at + LANES]);
-        let turn = (i16x16::from_slice(simd, &self.normal[at..at + LANES]) - i16x16::from_slice(simd, &self.normal[own..own + LANES])).abs();
+        let turn = (i16x16::from_slice(simd, &self.normal[at..at + LANES])
+            - i16x16::from_slice(simd, &self.normal[own..own + LANES]))
+        .abs();
         Cells {
             difference: turn.simd_gt(i16x16::splat(simd, NORMALS / 2)).select(-difference, difference),
             weight: i16x16::from_slice(simd, &self.weight[at..at + LANES]),
@@ -190,7 +199,12 @@ struct Mean<S: Simd> {
 impl<S: Simd> Mean<S> {
     #[inline(always)]
     fn new(simd: S, radians: f32) -> Self {
-        Self { tolerance: (radians * (256.0 / TAU)) as i16, full: ((radians - NOISE) * (256.0 / TAU)) as i16, total: i32x8::splat(simd, 0), weight: i32x8::splat(simd, 0) }
+        Self {
+            tolerance: (radians * (256.0 / TAU)) as i16,
+            full: ((radians - NOISE) * (256.0 / TAU)) as i16,
+            total: i32x8::splat(simd, 0),
+            weight: i32x8::splat(simd, 0),
+        }
     }
 
     #[inline(always)]

@@ -8,7 +8,10 @@ use std::ops::Range;
 use nalgebra::{DMatrix, DVector};
 
 use super::Sample;
-use crate::{evidence::Terms, model::best};
+use crate::{
+    evidence::{SIZE_TERMS, Terms},
+    model::best,
+};
 
 /// The nats by which a genuine pair should clear the boundary.
 const MARGIN: f64 = 5.0;
@@ -19,6 +22,10 @@ const TERM_CHARGE: f64 = 3.0;
 
 /// After the first round only the highest one in so many impostors is kept. The rest say nothing of the tail.
 const IMPOSTORS_EACH: usize = 10;
+
+/// Sizes are levelled at the sum that this share of impostors passes, give or take one over the sharpness.
+const HIGH_SHARE: f64 = 0.002;
+const SHARPNESS: f64 = 2.0;
 
 /// Weights for the terms in `used`, and zero for the others.
 pub fn weights(used: Range<usize>, samples: &[&Sample]) -> Option<Terms> {
@@ -39,38 +46,64 @@ pub fn weights(used: Range<usize>, samples: &[&Sample]) -> Option<Terms> {
     Some(weights)
 }
 
-/// Newton's method, with each step halved until it helps.
+/// Changes the weights of the prints' sizes until impostors of every size reach a high sum equally often. Small prints
+/// would otherwise need a calibration that is far too strict for whole ones.
+pub fn level_sizes(mut weights: Terms, samples: &[&Sample]) -> Option<Terms> {
+    let impostors = samples.iter().filter(|sample| !sample.genuine);
+    let (terms, sums): (Vec<&Terms>, Vec<f32>) =
+        impostors.filter_map(|sample| best(&weights, &sample.alignments)).unzip();
+    // A smooth quantile regression, of the sums on the sizes.
+    let sizes = matrix(&SIZE_TERMS, &terms);
+    let offsets = DVector::from_iterator(sums.len(), sums.iter().map(|&sum| SHARPNESS * f64::from(sum)));
+    let slope = HIGH_SHARE * sizes.column_sum();
+    let change =
+        minimise(&-sizes, &offsets, &DMatrix::identity(SIZE_TERMS.len(), SIZE_TERMS.len()).scale(1e-3), &slope)?;
+    weights[SIZE_TERMS].iter_mut().zip(&change).for_each(|(weight, change)| *weight -= (change / SHARPNESS) as f32);
+    Some(weights)
+}
+
 fn regress(used: Range<usize>, genuine: &[&Terms], impostors: &[&Terms]) -> Option<Terms> {
-    const MOST_STEPS: usize = 50;
     if genuine.len().min(impostors.len()) < used.len() {
         return None;
     }
-    let matrix =
-        |rows: &[&Terms]| DMatrix::from_fn(used.len(), rows.len(), |term, row| f64::from(rows[row][used.start + term]));
-    let (genuine, impostors) = (matrix(genuine), matrix(impostors));
-    let mean = impostors.column_mean();
-    let covariance = &impostors * impostors.transpose() / impostors.ncols() as f64 - &mean * mean.transpose();
+    let (of_impostors, mut terms) = (matrix(&used, impostors), matrix(&used, &[genuine, impostors].concat()));
+    let mean = of_impostors.column_mean();
+    let covariance = &of_impostors * of_impostors.transpose() / impostors.len() as f64 - &mean * mean.transpose();
     let charge =
         SPREAD_CHARGE * &covariance + DMatrix::from_diagonal(&(TERM_CHARGE * covariance.diagonal()).add_scalar(1e-6));
+    terms.columns_mut(0, genuine.len()).neg_mut();
+    let offsets = DVector::from_fn(terms.ncols(), |sample, _| if sample < genuine.len() { MARGIN } else { 0.0 });
+    let weights = minimise(&terms, &offsets, &charge, &DVector::zeros(used.len()))?;
+    let mut all = Terms::default();
+    all[used].iter_mut().zip(&weights).for_each(|(out, &weight)| *out = weight as f32);
+    Some(all)
+}
 
-    // Each sample with the sign and offset that make a high sum bad.
-    let samples = || {
-        genuine
-            .column_iter()
-            .map(|terms| (terms, -1.0, MARGIN))
-            .chain(impostors.column_iter().map(|terms| (terms, 1.0, 0.0)))
-    };
+/// A column for each sample.
+fn matrix(used: &Range<usize>, samples: &[&Terms]) -> DMatrix<f64> {
+    DMatrix::from_fn(used.len(), samples.len(), |term, sample| f64::from(samples[sample][used.start + term]))
+}
+
+/// The `w` that minimises the sum of `softplus(terms . w + offset)` over the samples, plus `w' charge w / 2 + slope . w`.
+/// By Newton's method, with each step halved until it helps.
+fn minimise(
+    terms: &DMatrix<f64>,
+    offsets: &DVector<f64>,
+    charge: &DMatrix<f64>,
+    slope: &DVector<f64>,
+) -> Option<DVector<f64>> {
+    const MOST_STEPS: usize = 50;
+    let sums = |weights: &DVector<f64>| terms.tr_mul(weights) + offsets;
     let loss = |weights: &DVector<f64>| {
-        let softplus = |x: f64| x.max(0.0) + (-x.abs()).exp().ln_1p();
-        samples().map(|(terms, sign, offset)| softplus(sign * terms.dot(weights) + offset)).sum::<f64>()
-            + 0.5 * weights.dot(&(&charge * weights))
+        sums(weights).map(|x| x.max(0.0) + (-x.abs()).exp().ln_1p()).sum()
+            + weights.dot(&(0.5 * charge * weights + slope))
     };
-    let mut weights = DVector::zeros(used.len());
+    let mut weights = DVector::zeros(terms.nrows());
     for _ in 0..MOST_STEPS {
-        let (mut gradient, mut curvature) = (&charge * &weights, charge.clone());
-        for (terms, sign, offset) in samples() {
-            let chance = 1.0 / (1.0 + (-sign * terms.dot(&weights) - offset).exp());
-            gradient.axpy(sign * chance, &terms, 1.0);
+        let (mut gradient, mut curvature) = (charge * &weights + slope, charge.clone());
+        for (terms, sum) in terms.column_iter().zip(&sums(&weights)) {
+            let chance = 1.0 / (1.0 + (-sum).exp());
+            gradient.axpy(chance, &terms, 1.0);
             curvature.syger(chance * (1.0 - chance), &terms, &terms, 1.0);
         }
         let (step, before) = (curvature.cholesky()?.solve(&gradient), loss(&weights));
@@ -78,9 +111,7 @@ fn regress(used: Range<usize>, genuine: &[&Terms], impostors: &[&Terms]) -> Opti
             break;
         }
         weights =
-            (0..20).map(|halvings| &weights - &step / f64::from(1 << halvings)).find(|next| loss(next) < before)?;
+            (0..30).map(|halvings| &weights - &step / f64::from(1 << halvings)).find(|next| loss(next) < before)?;
     }
-    let mut all = Terms::default();
-    all[used].iter_mut().zip(&weights).for_each(|(out, &weight)| *out = weight as f32);
-    Some(all)
+    Some(weights)
 }
