@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use ridgetree::{Extractor, Finger, Image, Print};
-use ridgetree_extract::{DpiDoubt, Flaw, split_slap};
-use ridgetree_formats::{Content, DecodeOptions, Position, View, decode, read_file};
+use ridgetree::{Decoded, Extractor, Flaw, Image, Position, Print};
+use ridgetree_formats::read_file;
 
 use crate::{console::note, inputs::Input};
 
@@ -71,62 +70,16 @@ impl ReadOptions {
         if let Some(fault) = &input.fault {
             return Err(anyhow!("{fault}"));
         }
-        let views = decode(&read_file(&input.path)?, &DecodeOptions { dpi: input.dpi.or(self.dpi), raw: self.raw })?;
-        let (stated, count) = (input.position.as_ref().or(self.finger.as_ref()), views.len());
-        let (mut reading, mut failure) = (Reading::default(), None);
-        for (number, View { position, content }) in (1..).zip(views) {
-            let position = stated.filter(|_| count == 1 || position == Position::default()).unwrap_or(&position);
-            if matches!(&content, Content::Image(image) if is_sheet(image)) {
-                reading.notes.push("it is larger than a slap, and at most four fingers are taken from it".to_owned());
-            }
-            for (finger, content) in fingers(position, content) {
-                match print_of(content, extractor) {
-                    Ok((print, image)) => {
-                        let doubt = image.as_ref().and_then(|image| DpiDoubt::of(image, print.template()));
-                        reading.notes.extend(doubt.map(|doubt| doubt.to_string()));
-                        reading.flaws.push(image.as_ref().map(|image| Flaw::of(image, print.template())));
-                        reading.prints.push(print.with_finger(finger));
-                        keep(image);
-                    }
-                    Err(error) => {
-                        reading.notes.push(format!("passed over impression {number} of {count}: {error}"));
-                        failure.get_or_insert(error);
-                    }
-                }
-            }
+        let position = input.position.clone().or_else(|| self.finger.clone());
+        let options = ridgetree::ReadOptions { dpi: input.dpi.or(self.dpi), raw: self.raw, position };
+        let Decoded { prints, notes, .. } = extractor.decode(&read_file(&input.path)?, &options)?;
+        let mut reading = Reading { notes, ..Reading::default() };
+        for (print, image) in prints {
+            reading.flaws.push(image.as_ref().map(|image| Flaw::of(image, print.template())));
+            reading.prints.push(print);
+            keep(image);
         }
-        match failure {
-            Some(error) if reading.prints.is_empty() => Err(error.into()),
-            _ => Ok(reading),
-        }
-    }
-}
-
-/// Whether it may be a scan of a whole card.
-fn is_sheet(image: &Image) -> bool {
-    const LARGEST_SLAP_INCHES: f32 = 4.5;
-    (image.width() as f32 / image.dpi()[0]).max(image.height() as f32 / image.dpi()[1]) > LARGEST_SLAP_INCHES
-}
-
-/// The fingers of a slap, or else the impression as it is.
-fn fingers(position: &Position, content: Content) -> Vec<(Finger, Content)> {
-    let split = match &content {
-        Content::Image(image) => split_slap(image, position.fingers()),
-        _ => None,
-    };
-    match split {
-        Some(fingers) => fingers.into_iter().map(|(finger, image)| (finger, Content::Image(image))).collect(),
-        None => vec![(position.finger(), content)],
-    }
-}
-
-fn print_of(content: Content, extractor: &Extractor) -> ridgetree::Result<(Print, Option<Image>)> {
-    let from_image = |image| extractor.extract(&image).map(|print| (print, Some(image)));
-    let from_template = |template| Print::from_template(template).map(|print| (print, None));
-    match content {
-        Content::Image(image) => from_image(image),
-        Content::Template(template) => from_template(template),
-        Content::Marked(image, template) => from_image(image).or_else(|_| from_template(template)),
+        Ok(reading)
     }
 }
 

@@ -1,9 +1,11 @@
 //! A temporary folder to run `ridgetree` in.
 
 use std::{
+    ffi::OsStr,
     fs,
+    ops::Range,
     path::PathBuf,
-    process::Command,
+    process::{Command, Output},
     sync::{LazyLock, OnceLock},
 };
 
@@ -12,6 +14,11 @@ use ridgetree_formats::encode_png;
 use ridgetree_synth::SyntheticFinger;
 use serde_json::Value;
 use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_ridgetree");
+
+/// Stands for the exit code of a process that a signal ended.
+pub const KILLED: i32 = -1;
 
 pub struct Sandbox(TempDir);
 
@@ -59,16 +66,28 @@ impl Sandbox {
         self.write(name, encode_png(image.pixels(), [image.width(), image.height()], image.dpi()).unwrap());
     }
 
-    pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_ridgetree"));
+    /// Writes `<folder>/<finger>_<impression>.rtt` for each finger and impression.
+    pub fn templates(&self, folder: &str, fingers: Range<u64>, impressions: Range<u32>) {
+        for number in fingers {
+            let finger = SyntheticFinger::new(11, number);
+            for impression in impressions.clone() {
+                self.write(&format!("{folder}/{number}_{impression}.rtt"), finger.template(impression).to_bytes());
+            }
+        }
+    }
+
+    pub fn program(&self, program: impl AsRef<OsStr>, line: &str) -> Command {
+        let mut command = Command::new(program);
         command.args(shell_words::split(line).unwrap()).current_dir(&self.0);
         command
     }
 
+    pub fn command(&self, line: &str) -> Command {
+        self.program(BINARY, line)
+    }
+
     pub fn try_run(&self, line: &str) -> Ran {
-        let output = self.command(line).output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Ran { code: output.status.code().unwrap(), out, err }
+        self.command(line).output().unwrap().into()
     }
 
     /// Runs a command line and checks its exit code.
@@ -85,7 +104,20 @@ impl Sandbox {
     }
 }
 
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { code: output.status.code().unwrap_or(KILLED), out, err }
+    }
+}
+
 impl Ran {
+    /// One field of every line that was printed whole.
+    pub fn field(&self, name: &str) -> Vec<Value> {
+        let whole = self.out.split_inclusive('\n').filter(|line| line.ends_with('\n'));
+        whole.map(|line| serde_json::from_str::<Value>(line).unwrap()[name].take()).collect()
+    }
+
     pub fn lines(&self) -> Vec<Value> {
         self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }

@@ -1,7 +1,7 @@
 //! One score for several probes against several prints.
 //!
 //! Impressions of one finger are more chances at the same evidence, so only the best counts, and it is marked down by
-//! their number. Different fingers are independent evidence, which Fisher's method adds up. The query may hold fingers
+//! their number. Different fingers are nearly independent evidence, which Fisher's method adds up. The query may hold fingers
 //! that the subject never enrolled, so the best finger is tried alone, then the best two, and so on. Every choice that
 //! was open is paid for with the union bound, which keeps the result a chance that a stranger scores that high.
 
@@ -11,6 +11,10 @@ use ridgetree_matcher::best_of;
 
 /// Points of score for each unit of natural logarithm.
 const POINTS_A_NAT: f64 = 10.0 / LN_10;
+
+/// What each finger after the first is marked down by. One person's fingers share their ridge spacing and often their
+/// pattern, so a stranger who is like one of them is somewhat like the others.
+const KINSHIP_POINTS: f32 = 3.0;
 
 /// A probe compared with one of a subject's prints.
 #[derive(Debug, Clone, Copy)]
@@ -45,6 +49,8 @@ pub(crate) fn fuse(pairs: &mut [Pair]) -> Option<f32> {
     let tries = |finger| pairs.iter().filter(|pair| pair.probe_finger == finger).count();
     let mut scores: Vec<f32> = chosen.iter().map(|pair| best_of(pair.score, tries(pair.probe_finger))).collect();
     scores.sort_unstable_by(|a, b| b.total_cmp(a));
+
+    scores.iter_mut().skip(1).for_each(|score| *score = (*score - KINSHIP_POINTS).max(0.0));
 
     let together = (2..=scores.len()).map(|count| best_of(fisher(&scores[..count]), subsets(fingers, count)));
     Some(best_of(together.fold(alone, f32::max), most))
@@ -85,8 +91,8 @@ mod tests {
         assert_eq!(fused(&[(0, 0, 40.0)]), 40.0);
         assert_eq!(fused(&[(0, 0, 40.0), (0, 1, 40.0)]), best_of(40.0, 2));
         assert_eq!(fused(&[(0, 0, 40.0), (1, 0, 40.0)]), best_of(40.0, 2));
-        // 1e-8 * (1 + ln 1e8), doubled for having tried one finger and two.
-        assert!((fused(&[(0, 0, 40.0), (1, 1, 40.0)]) - 64.11).abs() < 0.01);
+        // The sum is 77, or p = 10^-7.7. Its chance is p * (1 - ln p), doubled for having tried one finger and two.
+        assert!((fused(&[(0, 0, 40.0), (1, 1, 40.0)]) - 61.26).abs() < 0.01);
         assert_eq!(fused(&[(0, 0, 80.0), (1, 1, 0.0)]), best_of(best_of(80.0, 2), 2));
     }
 
@@ -105,7 +111,7 @@ mod tests {
                 )
             };
             let passed = (0..TRIALS).filter(|_| stranger() >= 20.0).count();
-            assert!((TRIALS / 1000..=TRIALS / 100).contains(&passed), "{passed} passed with {fingers} fingers");
+            assert!((TRIALS / 5000..=TRIALS / 100).contains(&passed), "{passed} passed with {fingers} fingers");
         }
     }
 }

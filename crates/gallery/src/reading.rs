@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use ridgetree_extract::{DpiDoubt, split_slap};
 use ridgetree_formats::{Content, DecodeOptions, Position, View};
-use ridgetree_template::Finger;
+use ridgetree_template::{Finger, Image};
 
-use crate::{Error, ExtractError, Extractor, Print, Result};
+use crate::{Error, Extractor, Print, Result};
 
 /// What the caller knows and a file may not say.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -18,51 +19,83 @@ pub struct ReadOptions {
     pub position: Option<Position>,
 }
 
+/// What a file holds.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Decoded {
+    /// At least one print, each with the image that it was extracted from, if any.
+    pub prints: Vec<(Print, Option<Image>)>,
+    /// What a person should know: an impression that was passed over, or a resolution that looks wrong.
+    pub notes: Vec<String>,
+}
+
 /// The prints in an image or template file of any known format. There is at least one.
 pub fn read(path: impl AsRef<Path>) -> Result<Vec<Print>> {
     Extractor::default().read(path, &ReadOptions::default())
 }
 
 impl Extractor {
-    /// The prints in a file. There is at least one, and any error is an [`Error::File`].
+    /// The prints that [`Extractor::decode`] finds in a file. Any error is an [`Error::File`].
     pub fn read(&self, path: impl AsRef<Path>, options: &ReadOptions) -> Result<Vec<Print>> {
         let path = path.as_ref();
-        let prints =
-            ridgetree_formats::read_file(path).map_err(Error::from).and_then(|bytes| self.decode(&bytes, options));
-        prints.map_err(|cause| Error::File { path: path.to_owned(), cause: Box::new(cause) })
+        match ridgetree_formats::read_file(path).map_err(Error::from).and_then(|bytes| self.decode(&bytes, options)) {
+            Ok(decoded) => Ok(decoded.prints.into_iter().map(|(print, _)| print).collect()),
+            Err(cause) => Err(Error::File { path: path.to_owned(), cause: Box::new(cause) }),
+        }
     }
 
-    /// The prints in a file's bytes. There is at least one. Empty boxes on a card are passed over.
-    pub fn decode(&self, bytes: &[u8], options: &ReadOptions) -> Result<Vec<Print>> {
+    /// Reads a file's bytes. A slap is split into its fingers, and an empty box on a card is passed over.
+    pub fn decode(&self, bytes: &[u8], options: &ReadOptions) -> Result<Decoded> {
         let views = ridgetree_formats::decode(bytes, &DecodeOptions { dpi: options.dpi, raw: options.raw })?;
-        let (alone, mut prints, mut empty) = (views.len() == 1, Vec::new(), None);
-        for mut view in views {
-            if let Some(position) =
-                options.position.as_ref().filter(|_| alone || view.position == Position::One(Finger::UNKNOWN))
-            {
-                view.position = position.clone();
+        let (count, mut decoded, mut failure) = (views.len(), Decoded::default(), None);
+        for (number, View { position, content }) in (1..).zip(views) {
+            let stated = options.position.as_ref().filter(|_| count == 1 || position == Position::default());
+            if matches!(&content, Content::Image(image) if is_sheet(image)) {
+                decoded.notes.push("it is larger than a slap, and at most four fingers are taken from it".to_owned());
             }
-            match self.view(view) {
-                Ok(found) => prints.extend(found),
-                Err(error @ (Error::Extract(ExtractError::Blank | ExtractError::NoRidges) | Error::EmptyTemplate)) => {
-                    empty = Some(error)
+            for (finger, content) in fingers(stated.unwrap_or(&position), content) {
+                match self.print_of(content) {
+                    Ok((print, image)) => {
+                        let doubt = image.as_ref().and_then(|image| DpiDoubt::of(image, print.template()));
+                        decoded.notes.extend(doubt.map(|doubt| doubt.to_string()));
+                        decoded.prints.push((print.with_finger(finger), image));
+                    }
+                    Err(error) => {
+                        decoded.notes.push(format!("passed over impression {number} of {count}: {error}"));
+                        failure.get_or_insert(error);
+                    }
                 }
-                Err(error) => return Err(error),
             }
         }
-        match empty {
-            Some(error) if prints.is_empty() => Err(error),
-            _ => Ok(prints),
-        }
+        failure.filter(|_| decoded.prints.is_empty()).map_or(Ok(decoded), Err)
     }
 
-    fn view(&self, View { position, content }: View) -> Result<Vec<Print>> {
-        let print = match content {
-            Content::Image(image) => self.extract(&image)?,
-            Content::Template(template) => Print::from_template(template)?,
+    fn print_of(&self, content: Content) -> Result<(Print, Option<Image>)> {
+        let from_image = |image| self.extract(&image).map(|print| (print, Some(image)));
+        let from_template = |template| Print::from_template(template).map(|print| (print, None));
+        match content {
+            Content::Image(image) => from_image(image),
+            Content::Template(template) => from_template(template),
             // An examiner's marks stand in where the picture is too poor to read.
-            Content::Marked(image, marks) => self.extract(&image).or_else(|_| Print::from_template(marks))?,
-        };
-        Ok(vec![print.with_finger(position.finger())])
+            Content::Marked(image, template) => from_image(image).or_else(|_| from_template(template)),
+        }
+    }
+}
+
+/// Whether it may be a scan of a whole card.
+fn is_sheet(image: &Image) -> bool {
+    const LARGEST_SLAP_INCHES: f32 = 4.5;
+    (image.width() as f32 / image.dpi()[0]).max(image.height() as f32 / image.dpi()[1]) > LARGEST_SLAP_INCHES
+}
+
+/// The fingers of a slap, or else the impression as it is.
+fn fingers(position: &Position, content: Content) -> Vec<(Finger, Content)> {
+    let split = match &content {
+        Content::Image(image) => split_slap(image, position.fingers()),
+        _ => None,
+    };
+    match split {
+        Some(fingers) => fingers.into_iter().map(|(finger, image)| (finger, Content::Image(image))).collect(),
+        None => vec![(position.finger(), content)],
     }
 }

@@ -17,6 +17,9 @@ use crate::{Gallery, Print, Result, SearchOptions, decision::threshold, print::h
 /// The store's list of the pairs of [`lasting_key`]s that a person has said are of different subjects.
 pub(crate) const DISMISSED_LIST: u64 = 1;
 
+/// Among a few subjects the review rate alone would leave no band, so this share of runs may have a false pair in it.
+const SMALL_GALLERY_FPIR: f64 = 0.01;
+
 /// The settings of a search for duplicates.
 #[derive(Debug, Clone, PartialEq)]
 pub struct DedupOptions {
@@ -140,8 +143,7 @@ impl<'a> Run<'a> {
         };
         let certain = threshold("fpir", options.certain_fpir, pairs)?;
         let review = threshold("the review rate", options.review_fpir, pairs / subjects.max(1))?;
-        // In a small gallery the rate alone would leave no band: there, one run in ten may have a false pair to review.
-        let review = review.min(threshold("fpir", 0.1, pairs)?).min(certain);
+        let review = review.min(threshold("fpir", SMALL_GALLERY_FPIR, pairs)?).min(certain);
         Ok(Self {
             sides: [gallery, against.unwrap_or(gallery)],
             within: against.is_none(),

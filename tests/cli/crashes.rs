@@ -1,10 +1,10 @@
 //! Kills and failed writes. `RIDGETREE_TRIALS=1000` makes that many kills, and fails every write and sync in turn.
 
-use std::{collections::BTreeMap, process::Stdio, time::Instant};
+use std::{collections::BTreeMap, fs, process::Stdio, time::Instant};
 
 use ridgetree::{Gallery, SearchOptions};
 
-use crate::*;
+use crate::sandbox::{BINARY, KILLED, Ran, Sandbox};
 
 /// Subjects 0 to 19 have one print. The folder `new` and the file `export` have two for each of 20 to 29.
 const JOBS: [&str; 5] = [
@@ -25,24 +25,24 @@ fn trials() -> Option<usize> {
     std::env::var("RIDGETREE_TRIALS").ok().map(|trials| trials.parse().unwrap())
 }
 
-fn office() -> Office {
-    let office = Office::new();
-    office.templates("old", 0..20, 0..1);
-    office.templates("new", 20..30, 0..2);
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.templates("old", 0..20, 0..1);
+    sandbox.templates("new", 20..30, 0..2);
     for line in ["enroll start old --subject-from fvc", "enroll other new --subject-from fvc", "export other export"] {
-        office.run(line, 0);
+        sandbox.run(line, 0);
     }
-    office
+    sandbox
 }
 
 fn census(gallery: &Gallery) -> Census {
     gallery.subjects().map(Result::unwrap).map(|subject| (subject.name, subject.prints.len())).collect()
 }
 
-impl Office {
+impl Sandbox {
     fn reset(&self) {
         let _ = fs::remove_dir_all(self.path("people"));
-        assert!(self.command("cp", "-R start people").status().unwrap().success());
+        assert!(self.program("cp", "-R start people").status().unwrap().success());
     }
 
     /// The subjects before a job and after it.
@@ -53,16 +53,16 @@ impl Office {
     }
 
     /// The gallery must be sound, hold what was acknowledged, and have no subject half done.
-    fn inspect(&self, job: &str, ended: &Ended, [before, after]: &[Census; 2], story: &str) {
-        let story = format!("{job}, {story}: {}{}", ended.out, ended.err);
-        assert!(matches!(ended.code, None | Some(0 | 2)), "{story}");
+    fn inspect(&self, job: &str, ran: &Ran, [before, after]: &[Census; 2], story: &str) {
+        let story = format!("{job}, {story}: {}{}", ran.out, ran.err);
+        assert!(matches!(ran.code, KILLED | 0 | 2), "{story}");
         let gallery = Gallery::open(self.path("people")).expect(&story);
         let now = census(&gallery);
-        let acknowledged = ended.field("outcome").iter().any(|outcome| outcome != "error");
+        let acknowledged = ran.field("outcome").iter().any(|outcome| outcome != "error");
         if job.starts_with("enroll") {
             assert!(before.keys().all(|name| now.contains_key(name)), "{story}");
             assert!(now.iter().all(|(name, prints)| after[name] == *prints), "{story}");
-            assert!(ended.field("subject").iter().all(|name| now.contains_key(name.as_str().unwrap())), "{story}");
+            assert!(ran.field("subject").iter().all(|name| now.contains_key(name.as_str().unwrap())), "{story}");
         } else {
             assert!(now == *after || now == *before && !acknowledged, "{story}");
         }
@@ -76,23 +76,23 @@ impl Office {
 
 #[test]
 fn a_kill_at_any_moment_loses_nothing() {
-    let (office, each, mut killed) = (office(), trials().unwrap_or(25).div_ceil(JOBS.len()), 0);
+    let (sandbox, each, mut killed) = (sandbox(), trials().unwrap_or(25).div_ceil(JOBS.len()), 0);
     for job in JOBS {
-        let states = office.rehearse(job);
-        office.reset();
+        let states = sandbox.rehearse(job);
+        sandbox.reset();
         let started = Instant::now();
-        office.run(job, 0);
+        sandbox.run(job, 0);
         let duration = started.elapsed();
         // A job that ends before its kill is inspected too, but is not counted.
         for step in (0..20 * each).map(|step| (step as f64 * std::f64::consts::GOLDEN_RATIO).fract()) {
-            office.reset();
-            let mut child = office.command(BINARY, job).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+            sandbox.reset();
+            let mut child = sandbox.command(job).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
             std::thread::sleep(duration.mul_f64(step));
             child.kill().unwrap();
-            let ended = Ended::from(child.wait_with_output().unwrap());
-            office.inspect(job, &ended, &states, "killed");
-            killed += usize::from(ended.code.is_none());
-            if ended.code.is_none() && killed % each == 0 {
+            let ran = Ran::from(child.wait_with_output().unwrap());
+            sandbox.inspect(job, &ran, &states, "killed");
+            killed += usize::from(ran.code == KILLED);
+            if ran.code == KILLED && killed % each == 0 {
                 break;
             }
         }
@@ -103,20 +103,20 @@ fn a_kill_at_any_moment_loses_nothing() {
 
 #[test]
 fn a_failure_or_a_kill_at_any_write_loses_nothing() {
-    let office = office();
-    if !office.command("strace", "-o trace true").status().is_ok_and(|status| status.success()) {
+    let sandbox = sandbox();
+    if !sandbox.program("strace", "-o trace true").status().is_ok_and(|status| status.success()) {
         return println!("skipped: strace cannot run here");
     }
     let traced = |job, options: &str| {
-        office.reset();
-        let mut command = office.command("strace", &format!("-f -o trace {options}"));
-        Ended::from(command.arg(BINARY).args(str::split(job, ' ')).args(["--threads", "1"]).output().unwrap())
+        sandbox.reset();
+        let mut command = sandbox.program("strace", &format!("-f -o trace {options}"));
+        Ran::from(command.arg(BINARY).args(str::split(job, ' ')).args(["--threads", "1"]).output().unwrap())
     };
     let (stride, mut turn, mut injected) = (if trials().is_some() { 1 } else { 13 }, 0, 0);
     for job in JOBS {
-        let states = office.rehearse(job);
+        let states = sandbox.rehearse(job);
         traced(job, "");
-        let trace = fs::read_to_string(office.path("trace")).unwrap();
+        let trace = fs::read_to_string(sandbox.path("trace")).unwrap();
         for call in WRITES {
             for nth in 1..=trace.matches(&format!(" {call}(")).count() {
                 // A full disk stays full, while another error may pass.
@@ -128,7 +128,7 @@ fn a_failure_or_a_kill_at_any_write_loses_nothing() {
                     turn += 1;
                     if turn % stride == 0 {
                         let options = format!("-e trace={call} -e inject={call}:{fault}");
-                        office.inspect(job, &traced(job, &options), &states, &options);
+                        sandbox.inspect(job, &traced(job, &options), &states, &options);
                         injected += 1;
                     }
                 }
