@@ -24,7 +24,7 @@ const ROUGH_SIGMA: f32 = 4.0;
 const ROUGH_STRETCH: f32 = 0.11;
 
 /// The same once the pose is fitted.
-const FINE_SIGMA: f32 = 3.2;
+const FINE_SIGMA: f32 = 6.0;
 const FINE_STRETCH: f32 = 0.035;
 
 /// The deviations of what is fitted: the shift in pixels, the rotation in radians, and the stretch and shear.
@@ -33,7 +33,7 @@ const ROTATION_SIGMA: f32 = 0.1;
 const STRETCH_SIGMA: f32 = 0.05;
 
 /// The deviation of a direction, and of the flow, in radians.
-const TURN_SIGMA: f32 = 0.2;
+const TURN_SIGMA: f32 = 0.25;
 const FLOW_SIGMA: f32 = 0.2;
 
 /// Square pixels for each minutia of a stranger that points the right way.
@@ -43,11 +43,11 @@ const AREA_EACH: f32 = 4000.0;
 const REPEATED: f32 = 0.75;
 
 /// The nats for flow that agrees, and the range from there down to flow that does not.
-const FLOW_GAIN: f32 = 0.3;
-const FLOW_RANGE: f32 = 1.0;
+const FLOW_GAIN: f32 = 0.2;
+const FLOW_RANGE: f32 = 0.45;
 
 /// What a lead's votes add to the check, which sees the same minutiae again.
-const VOTES_WEIGHT: f32 = 0.15;
+const VOTES_WEIGHT: f32 = 0.25;
 
 /// Records whose loads are under way at once.
 const LOOKAHEAD: usize = 6;

@@ -29,7 +29,7 @@ const PERIOD_SPREAD: f32 = 7.0;
 const WILD_SAMPLES: f32 = 0.12;
 
 /// The samples repeat some of what the directions and each other say.
-const SAMPLE_WEIGHT: f32 = 0.8;
+const SAMPLE_WEIGHT: f32 = 1.4;
 
 /// Each level's deviation in steps, for a longest side of `length` pixels.
 pub fn deviations(length: f32, measured: bool) -> [f32; LEVELS] {
