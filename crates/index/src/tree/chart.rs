@@ -7,6 +7,7 @@ use ridgetree_template::{Points, RidgeGrid};
 
 use super::{
     Candidate, keep_best,
+    placement::{Fit, Placement},
     poses::Lead,
     sketch::{self, Mark, Tag},
 };
@@ -24,13 +25,8 @@ const ROUGH_SIGMA: f32 = 4.0;
 const ROUGH_STRETCH: f32 = 0.11;
 
 /// The same once the pose is fitted.
-const FINE_SIGMA: f32 = 6.0;
+const FINE_SIGMA: f32 = 5.0;
 const FINE_STRETCH: f32 = 0.035;
-
-/// The deviations of what is fitted: the shift in pixels, the rotation in radians, and the stretch and shear.
-const SHIFT_SIGMA: f32 = 3.0;
-const ROTATION_SIGMA: f32 = 0.1;
-const STRETCH_SIGMA: f32 = 0.05;
 
 /// The deviation of a direction, and of the flow, in radians.
 const TURN_SIGMA: f32 = 0.25;
@@ -40,14 +36,14 @@ const FLOW_SIGMA: f32 = 0.2;
 const AREA_EACH: f32 = 4000.0;
 
 /// The chance that a sure minutia in clear ridges is in the other print too.
-const REPEATED: f32 = 0.75;
+const REPEATED: f32 = 0.85;
 
 /// The nats for flow that agrees, and the range from there down to flow that does not.
 const FLOW_GAIN: f32 = 0.2;
 const FLOW_RANGE: f32 = 0.45;
 
 /// What a lead's votes add to the check, which sees the same minutiae again.
-const VOTES_WEIGHT: f32 = 0.25;
+const VOTES_WEIGHT: f32 = 0.35;
 
 /// Records whose loads are under way at once.
 const LOOKAHEAD: usize = 6;
@@ -67,9 +63,6 @@ pub struct Chart<'a> {
     /// Four for each square, by the quarter of the compass. The outermost are empty.
     squares: Vec<[Square; 4]>,
 }
-
-/// A map from offsets in the sketch to the probe: for x and y, the value at the anchor and the slopes.
-type Affine = [[f32; 3]; 2];
 
 /// What lies under [`LANES`] marks.
 struct Look {
@@ -166,20 +159,21 @@ impl<'a> Chart<'a> {
     #[inline(always)]
     fn lay_over(&self, record: &[u8], mark: Mark, anchor: usize) -> f32 {
         let [x, y, direction] = self.points.get(anchor);
-        let rotation = direction - mark.direction() as f32 * (TAU / 256.0);
-        let (sin, cos) = math::sin_cos(rotation);
+        let rough = Placement::rigid([x, y], direction - mark.direction() as f32 * (TAU / 256.0));
         let mut fit = Fit::default();
         for marks in sketch::read(record) {
-            fit.add(&self.look(&marks, mark, &[[x, cos, -sin], [y, sin, cos]], rotation, [ROUGH_SIGMA, ROUGH_STRETCH]));
+            let Look { offset, miss, precision, paired, alone, .. } =
+                self.look(&marks, mark, &rough, [ROUGH_SIGMA, ROUGH_STRETCH]);
+            fit.add(&offset, &miss, &lanes(|l| precision[l] * paired[l] / (paired[l] + alone[l])));
         }
-        let (affine, turn, strain) = fit.solve([x, y], sin, cos);
+        let placement = fit.improve(&rough);
         let (mut ratio, mut flow) = ([1.0; LANES], [0.0; LANES]);
         for marks in sketch::read(record) {
-            let look = self.look(&marks, mark, &affine, rotation + turn, [FINE_SIGMA, FINE_STRETCH]);
+            let look = self.look(&marks, mark, &placement, [FINE_SIGMA, FINE_STRETCH]);
             ratio = lanes(|lane| ratio[lane] * (look.paired[lane] + look.alone[lane]));
             flow = lanes(|lane| flow[lane] + look.flow[lane]);
         }
-        sum(lanes(|lane| math::ln(ratio[lane]) + flow[lane])) - strain
+        sum(lanes(|lane| math::ln(ratio[lane]) + flow[lane]))
     }
 
     #[inline(always)]
@@ -187,8 +181,7 @@ impl<'a> Chart<'a> {
         &self,
         marks: &[Mark; LANES],
         anchor: Mark,
-        [to_x, to_y]: &Affine,
-        rotation: f32,
+        Placement { map: [to_x, to_y], rotation }: &Placement,
         [sigma, stretch]: [f32; 2],
     ) -> Look {
         let [mut dx, mut dy, mut miss_x, mut miss_y] = [[0.0; LANES]; 4];
@@ -216,7 +209,7 @@ impl<'a> Chart<'a> {
             let turn = signed((squares[l] >> 16) - directions[l]) * (TAU / 256.0 / TURN_SIGMA);
             // Doubled, so that opposite directions are the same; the normal's is then half a turn from the ridge's.
             let bend = signed((squares[l] >> 24 & !3) + 128 - 2 * directions[l]) * (TAU / 512.0 / FLOW_SIGMA);
-            let quality = (squares[l] >> 24 & 3) as f32 * (1.0 / 3.0);
+            let quality = if marks[l].confidence() > 0 { squares[l] >> 24 & 3 } else { 0 } as f32 * (1.0 / 3.0);
             precision[l] = 1.0 / (sigma * sigma + stretch * stretch * (dx[l] * dx[l] + dy[l] * dy[l]));
             let squared = (miss_x[l] * miss_x[l] + miss_y[l] * miss_y[l]) * precision[l] + turn * turn;
             // A bell with finite reach, which is cheaper than the normal one and as good.
@@ -246,48 +239,4 @@ fn nearest_minutiae(minutiae: &[[f32; 3]], xs: &Lanes, y: f32) -> [u32; LANES] {
         }
     }
     found
-}
-
-/// The sums of a weighted least-squares fit of the misses to the offsets.
-#[derive(Default)]
-struct Fit {
-    /// Of 1, x, y, x x, x y and y y.
-    moments: [Lanes; 6],
-    /// For each part of the miss: of it, and of it times x and y.
-    pulls: [[Lanes; 3]; 2],
-}
-
-impl Fit {
-    #[inline(always)]
-    fn add(&mut self, Look { offset: [x, y], miss, precision, paired, alone, .. }: &Look) {
-        for l in 0..LANES {
-            let weight = precision[l] * paired[l] / (paired[l] + alone[l]);
-            let (wx, wy) = (weight * x[l], weight * y[l]);
-            self.moments[0][l] += weight;
-            self.moments[1][l] += wx;
-            self.moments[2][l] += wy;
-            self.moments[3][l] += wx * x[l] + wy * y[l];
-            self.pulls[0][0][l] += weight * miss[0][l];
-            self.pulls[1][0][l] += weight * miss[1][l];
-            self.pulls[0][1][l] += wx * miss[0][l] + wy * miss[1][l];
-            self.pulls[1][1][l] += wx * miss[1][l] - wy * miss[0][l];
-        }
-    }
-
-    /// The fitted map, the rotation that it adds, and the nats against so much change.
-    #[inline(always)]
-    fn solve(&self, at: [f32; 2], sin: f32, cos: f32) -> (Affine, f32, f32) {
-        let weight = sum(self.moments[0]) + SHIFT_SIGMA.powi(-2);
-        let (x, y) = (sum(self.moments[1]) / weight, sum(self.moments[2]) / weight);
-        let (miss_x, miss_y) = (sum(self.pulls[0][0]), sum(self.pulls[1][0]));
-        let spread = sum(self.moments[3]) - weight * (x * x + y * y);
-        let real = sum(self.pulls[0][1]) - (x * miss_x + y * miss_y);
-        let imaginary = sum(self.pulls[1][1]) - (x * miss_y - y * miss_x);
-        let stretch = (real * cos + imaginary * sin) / (spread + STRETCH_SIGMA.powi(-2));
-        let turn = (imaginary * cos - real * sin) / (spread + ROTATION_SIGMA.powi(-2));
-        let (a, b) = (stretch * cos - turn * sin, stretch * sin + turn * cos);
-        let to = [at[0] + miss_x / weight - (a * x - b * y), at[1] + miss_y / weight - (b * x + a * y)];
-        let strain = 0.5 * ((stretch / STRETCH_SIGMA).powi(2) + (turn / ROTATION_SIGMA).powi(2));
-        ([[to[0], cos + a, -sin - b], [to[1], sin + b, cos + a]], turn, strain)
-    }
 }

@@ -14,6 +14,7 @@ mod branches;
 mod chart;
 mod kplets;
 mod noise;
+mod placement;
 mod poses;
 mod scan;
 mod shape;
@@ -24,8 +25,8 @@ use ridgetree_template::{Points, Template};
 use crate::{Damaged, Entries, Scheme, Segment};
 
 /// Triangles filed for each minutia, and for a whole print: what its share of memory allows.
-const FILED_EACH: f32 = 12.0;
-const FILED_MOST: f32 = 400.0;
+const FILED_EACH: f32 = 9.0;
+const FILED_MOST: f32 = 360.0;
 
 /// A probe tries more, since its neighbours are not quite the mate's.
 const TRIED_EACH: f32 = 30.0;
@@ -49,7 +50,7 @@ impl Scheme for Tree {
         let points = Points::new(minutiae);
         let triangles = kplets::choose(&points, (FILED_EACH * minutiae.len() as f32).min(FILED_MOST) as usize);
         let corners: Vec<_> = triangles.iter().map(|triangle| shape::filed_order(&points, triangle.corners)).collect();
-        let tags: Vec<_> = minutiae.iter().map(|minutia| sketch::Mark::of_minutia(template, minutia).tag()).collect();
+        let marks: Vec<_> = minutiae.iter().map(|minutia| sketch::Mark::new(template, minutia)).collect();
         shape::describe(
             &points,
             &flow,
@@ -59,12 +60,12 @@ impl Scheme for Tree {
             |corners, shapes| {
                 let (keys, codes) = shapes.encode();
                 for (lane, corners) in corners.iter().enumerate() {
-                    let tag = tags[usize::from(corners[0])];
+                    let tag = marks[usize::from(corners[0])].tag();
                     entries.push(keys[lane].into(), tag.0, &codes[lane].to_le_bytes()[..shape::CODE_LEN]);
                 }
             },
         );
-        sketch::write(template, &flow, &mut entries.record);
+        sketch::write(&marks, &mut entries.record);
     }
 }
 

@@ -35,7 +35,7 @@ pub const AXIS_BINS: f32 = 16.0;
 pub const TURN_BINS: f32 = 14.0;
 
 /// Pixels from the triangle to its flow samples.
-const SAMPLE_DISTANCE: f32 = 32.0;
+const SAMPLE_DISTANCE: f32 = 42.0;
 
 /// Half of all samples are within this many radians of their corner's direction. Codes are finest there.
 const TYPICAL_BEND: f32 = 0.3;

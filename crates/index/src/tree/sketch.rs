@@ -1,14 +1,11 @@
-//! What the index keeps of a whole print: its minutiae, then a few samples of its flow, four bytes each.
+//! What the index keeps of a whole print: its minutiae, four bytes each.
 
 use std::f32::consts::TAU;
 
 use ridgetree_simd::{LANES, padded};
-use ridgetree_template::{Minutia, RidgeGrid, Template};
+use ridgetree_template::{Minutia, Template};
 
-/// The fewest flow samples. More fill up the last vector.
-const MIN_SAMPLES: f32 = 12.0;
-
-/// A minutia or a sample: 11 bits each of x and y, 8 of direction, and 2 of confidence, which is 0 for a sample.
+/// A minutia: 11 bits each of x and y, 8 of direction, and 2 of confidence, which is 0 for a filler.
 #[derive(Clone, Copy, Default)]
 pub struct Mark(pub u32);
 
@@ -18,16 +15,12 @@ pub struct Tag(pub u16);
 
 impl Mark {
     /// Coordinates go round after so many pixels, which is more than any finger spans.
-    pub const PERIOD: i32 = 1 << 11;
+    const PERIOD: u16 = 1 << 11;
 
-    fn new(x: u32, y: u32, direction: u8, confidence: u8) -> Self {
-        let period = Self::PERIOD as u32;
-        Self((x % period) | (y % period) << 11 | u32::from(direction) << 22 | u32::from(confidence) << 30)
-    }
-
-    #[inline(always)]
-    pub fn of_minutia(template: &Template, minutia: &Minutia) -> Self {
-        Self::new(minutia.x.into(), minutia.y.into(), minutia.direction, 1 + (template.confidence(minutia) * 2.9) as u8)
+    pub fn new(template: &Template, minutia: &Minutia) -> Self {
+        let [x, y] = [minutia.x, minutia.y].map(|pixel| u32::from(pixel % Self::PERIOD));
+        let confidence = 1 + (template.confidence(minutia) * 2.9) as u32;
+        Self(x | y << 11 | u32::from(minutia.direction) << 22 | confidence << 30)
     }
 
     /// The offset from another mark, in pixels.
@@ -67,27 +60,10 @@ impl Tag {
     }
 }
 
-/// Writes whole vectors of marks, with the minutiae in the template's order.
-pub fn write(template: &Template, flow: &RidgeGrid, record: &mut Vec<u8>) {
-    /// Steps of this share of the cells spread any number of samples evenly.
-    const GOLDEN: f32 = 0.618_034;
-
-    let minutiae = template.minutiae();
-    let cells: Vec<usize> = (0..flow.cells().len()).filter(|&index| flow.cells()[index].quality() > 0).collect();
-    let samples = (0..padded(minutiae.len() + MIN_SAMPLES as usize) - minutiae.len()).map(|sample| {
-        let index = cells[((sample as f32 * GOLDEN + 0.3).fract() * cells.len() as f32) as usize % cells.len()];
-        let pixel = |axis: usize, cell: usize| u32::from(flow.origin()[axis]) + cell as u32 * u32::from(flow.spacing());
-        // A quarter turn from the normal.
-        let direction = 2 * flow.cells()[index].normal_code() + 64;
-        Mark::new(pixel(0, index % flow.columns()), pixel(1, index / flow.columns()), direction, 0)
-    });
-    record.extend(
-        minutiae
-            .iter()
-            .map(|minutia| Mark::of_minutia(template, minutia))
-            .chain(samples)
-            .flat_map(|mark| mark.0.to_le_bytes()),
-    );
+/// Writes a mark for each minutia in the template's order, filled up to whole vectors.
+pub fn write(marks: &[Mark], record: &mut Vec<u8>) {
+    record.extend(marks.iter().flat_map(|mark| mark.0.to_le_bytes()));
+    record.resize(padded(marks.len()) * size_of::<Mark>(), 0);
 }
 
 /// The marks of a record.
