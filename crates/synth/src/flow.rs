@@ -20,26 +20,31 @@ pub const SKIN: Xy = xy(448.0, 560.0);
 pub const MIDDLE: Xy = xy(224.0, 280.0);
 
 /// From the pattern's middle down to where the ridges are level, and the least that leaves room under a delta.
-const CREASE_DEPTH: Normal = Normal(225.0, 22.0);
+const CREASE_DEPTH: Normal = Normal(228.0, 22.0);
 const DELTA_CLEARANCE: f32 = 55.0;
 /// The arcs over the fingertip meet the crease this far to each side.
-const ARC_REACH: Normal = Normal(265.0, 18.0);
+const ARC_REACH: Normal = Normal(250.0, 18.0);
 /// The pattern is off the finger's axis by this much.
 const OFF_AXIS: Normal = Normal(0.0, 16.0);
+/// The whole pattern is drawn out along the finger by this factor.
+const ELONGATION: Normal = Normal(1.14, 0.07);
 /// A bare core makes parabolas. Real ridges turn a half circle and leave side by side: this many radians more.
-const HAIRPIN: Normal = Normal(0.42, 0.06);
-const CORE_REACH: f32 = 130.0;
+const HAIRPIN: Normal = Normal(0.46, 0.06);
+const CORE_REACH: f32 = 170.0;
 /// Each finger's own departure from the model, in radians, and the pixels over which it changes.
 const WANDER: f32 = 0.04;
 const WANDER_GRAIN: f32 = 110.0;
 
 /// The usual ridge period in pixels, and the deviation of its logarithm between fingers and over one finger.
-const PERIOD: f32 = 9.0;
+const PERIOD: f32 = 9.2;
 const PERIOD_SPREAD: f32 = 0.095;
 const PERIOD_WANDER: f32 = 0.07;
 const PERIOD_GRAIN: f32 = 80.0;
 /// Ridges widen towards the crease, by this much in the logarithm.
-const WIDENING: Normal = Normal(0.16, 0.05);
+const WIDENING: Normal = Normal(0.11, 0.05);
+/// They are narrower by this much within about this many pixels of the pattern's middle.
+const CROWDING: Normal = Normal(0.06, 0.03);
+const CROWDING_REACH: f32 = 90.0;
 
 /// A [`Loop`] measured from the middle of the crease.
 #[derive(Clone, Copy, Default)]
@@ -83,12 +88,14 @@ impl Turn {
 pub struct Flow {
     /// The middle of the crease, on the skin.
     origin: Xy,
+    elongation: f32,
     arc_reach: f32,
     /// A finger with one loop has a second that does nothing, so that all take the same vector path.
     turns: [Turn; 2],
     wander: Noise,
     wavenumber: f32,
     widening: f32,
+    crowding: f32,
     period_wander: Noise,
 }
 
@@ -106,13 +113,16 @@ impl Flow {
             twist: 0.0,
         };
         let idle = Turn { core: xy(0.0, -SKIN.y), delta: xy(0.0, -SKIN.y), ..Turn::default() };
+        let elongation = random.draw(ELONGATION);
         let mut flow = Self {
-            origin: MIDDLE - middle.conjugate(),
+            origin: MIDDLE - xy(middle.x, -middle.y * elongation),
+            elongation,
             arc_reach: random.draw(ARC_REACH),
             turns: [turn(first), second.map_or(idle, turn)],
             wander: random.noise(WANDER_GRAIN, WANDER),
             wavenumber: TAU / (PERIOD * random.factor(PERIOD_SPREAD)),
             widening: random.draw(WIDENING),
+            crowding: random.draw(CROWDING),
             period_wander: random.noise(PERIOD_GRAIN, PERIOD_WANDER),
         };
         if pattern != Pattern::Arch {
@@ -141,21 +151,28 @@ impl Flow {
         arcs * arcs * self.turns[0].factor(at) * self.turns[1].factor(at)
     }
 
+    /// A point of the skin, measured upwards from the crease before the pattern was drawn out.
+    #[inline(always)]
+    fn place(&self, point: Xy) -> Xy {
+        xy(point.x - self.origin.x, math::max(self.origin.y - point.y, 0.0) * (1.0 / self.elongation))
+    }
+
     /// The wave vector at a point of the skin: across the ridges, in radians of phase a pixel. Its sign means nothing.
     #[inline(always)]
     pub fn wave(&self, point: Xy) -> Xy {
-        let at = xy(point.x - self.origin.x, math::max(self.origin.y - point.y, 0.0));
+        let at = self.place(point);
         let correction = self.turns[0].correction(at) + self.turns[1].correction(at);
         let raised = ramp(at.y, 0.0, self.turns[0].core.y);
         let along = Xy::towards(0.5 * self.doubled(at).angle() + correction * raised + self.wander.at(point));
-        let stretch = self.widening * (1.0 - raised) + self.period_wander.at(point);
-        xy(along.y, along.x) * (self.wavenumber * math::exp(-stretch))
+        let crowding = self.crowding * nearness(point - MIDDLE, CROWDING_REACH);
+        let stretch = self.widening * (1.0 - raised) - crowding + self.period_wander.at(point);
+        xy(along.y * self.elongation, along.x).unit() * (self.wavenumber * math::exp(-stretch))
     }
 
     /// Near 1 at a core or delta, and near 0 beyond `reach` pixels from all.
     #[inline(always)]
     pub fn turbulence(&self, point: Xy, reach: f32) -> f32 {
-        let at = (point - self.origin).conjugate();
+        let at = self.place(point);
         math::max(self.turns[0].nearness(at, reach), self.turns[1].nearness(at, reach))
     }
 
