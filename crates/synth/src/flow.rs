@@ -20,16 +20,16 @@ pub const SKIN: Xy = xy(448.0, 560.0);
 pub const MIDDLE: Xy = xy(224.0, 280.0);
 
 /// From the pattern's middle down to where the ridges are level, and the least that leaves room under a delta.
-const CREASE_DEPTH: Normal = Normal(228.0, 22.0);
+const CREASE_DEPTH: Normal = Normal(242.0, 32.0);
 const DELTA_CLEARANCE: f32 = 55.0;
 /// The arcs over the fingertip meet the crease this far to each side.
-const ARC_REACH: Normal = Normal(250.0, 18.0);
+const ARC_REACH: Normal = Normal(238.0, 28.0);
 /// The pattern is off the finger's axis by this much.
 const OFF_AXIS: Normal = Normal(0.0, 16.0);
 /// The whole pattern is drawn out along the finger by this factor.
-const ELONGATION: Normal = Normal(1.14, 0.07);
+const ELONGATION: Normal = Normal(1.14, 0.11);
 /// A bare core makes parabolas. Real ridges turn a half circle and leave side by side: this many radians more.
-const HAIRPIN: Normal = Normal(0.46, 0.06);
+const HAIRPIN: Normal = Normal(0.46, 0.11);
 const CORE_REACH: f32 = 170.0;
 /// Each finger's own departure from the model, in radians, and the pixels over which it changes.
 const WANDER: f32 = 0.04;
@@ -37,13 +37,13 @@ const WANDER_GRAIN: f32 = 110.0;
 
 /// The usual ridge period in pixels, and the deviation of its logarithm between fingers and over one finger.
 const PERIOD: f32 = 9.2;
-const PERIOD_SPREAD: f32 = 0.095;
+const PERIOD_SPREAD: f32 = 0.105;
 const PERIOD_WANDER: f32 = 0.07;
-const PERIOD_GRAIN: f32 = 80.0;
+const PERIOD_GRAIN: f32 = 92.0;
 /// Ridges widen towards the crease, by this much in the logarithm.
-const WIDENING: Normal = Normal(0.11, 0.05);
+const WIDENING: Normal = Normal(0.13, 0.07);
 /// They are narrower by this much within about this many pixels of the pattern's middle.
-const CROWDING: Normal = Normal(0.06, 0.03);
+const CROWDING: Normal = Normal(0.06, 0.06);
 const CROWDING_REACH: f32 = 90.0;
 
 /// A [`Loop`] measured from the middle of the crease.

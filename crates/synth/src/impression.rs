@@ -20,7 +20,7 @@ const ROTATION: Normal = Normal(0.0, 0.16);
 const ROLL: Normal = Normal(0.0, 24.0);
 const TIP: Normal = Normal(18.0, 38.0);
 /// Half the contact's width and height, and the deviation of the logarithm of their common factor and of each.
-const CONTACT: Xy = xy(128.0, 175.0);
+const CONTACT: Xy = xy(131.0, 181.0);
 const CONTACT_SPREAD: f32 = 0.14;
 const SHAPE_SPREAD: f32 = 0.06;
 /// The contact narrows towards the fingertip by this share.

@@ -33,15 +33,15 @@ const SHARES: [(Pattern, f32); 5] = [
 
 // Lengths are pixels and angles radians.
 /// How far a loop's delta lies to the side of its core, and below it, at the usual size.
-const LOOP_DELTA: [Normal; 2] = [Normal(70.0, 14.0), Normal(96.0, 14.0)];
+const LOOP_DELTA: [Normal; 2] = [Normal(75.0, 19.0), Normal(101.0, 20.0)];
 /// The size of a loop, which sets its ridge count, as a share of the usual.
-const LOOP_SIZE: Normal = Normal(1.0, 0.24);
+const LOOP_SIZE: Normal = Normal(1.0, 0.27);
 /// How far a loop leans from upright.
-const LOOP_LEAN: Normal = Normal(0.44, 0.17);
+const LOOP_LEAN: Normal = Normal(0.42, 0.2);
 /// As [`LOOP_DELTA`], from the middle of a whorl.
-const WHORL_DELTA: [Normal; 2] = [Normal(145.0, 20.0), Normal(92.0, 18.0)];
+const WHORL_DELTA: [Normal; 2] = [Normal(145.0, 26.0), Normal(96.0, 26.0)];
 /// The usual distance between a whorl's cores: near 0 it is round, and far apart it is two loops.
-const WHORL_LENGTH: f32 = 50.0;
+const WHORL_LENGTH: f32 = 46.0;
 const WHORL_LENGTH_SPREAD: f32 = 0.45;
 const WHORL_LEAN: Normal = Normal(0.0, 0.45);
 /// How far a whorl's ridges are from closing on themselves.

@@ -19,25 +19,25 @@ const CELLS: Lattice =
 
 /// Clarity runs from 0 to 1, like the extractor's. This is that of a usual touch, with the deviation of its logarithm
 /// between touches and from one point to the next.
-const CLARITY: f32 = 0.62;
-const CLARITY_SPREAD: f32 = 0.14;
+const CLARITY: f32 = 0.6;
+const CLARITY_SPREAD: f32 = 0.16;
 const CLARITY_NOISE: f32 = 0.14;
 /// Clarity lost at a moisture of 1 or -1.
 const MOISTURE_LOSS: f32 = 0.2;
 /// Clarity is full this many pixels inside the outline.
-const RIM: f32 = 20.0;
+const RIM: f32 = 24.0;
 /// The clarity that each step of a cell's quality stands for.
-const CLARITY_STEP: f32 = 0.27;
+const CLARITY_STEP: f32 = 0.23;
 /// Nothing is reported of a minutia less clear than this.
-const MIN_CLARITY: f32 = 0.2;
+const MIN_CLARITY: f32 = 0.13;
 /// Ridges are less regular round a minutia, which lowers its quality.
 const MINUTIA_CLARITY: f32 = 0.8;
 /// Two minutiae that face each other within this many pixels read as one unbroken ridge.
 const BREAK_LENGTH: f32 = 9.0;
 
 // Errors at a clarity of 1, in pixels and radians. They grow as its inverse.
-const POSITION_ERROR: f32 = 0.4;
-const ERROR_ALONG_RIDGE: f32 = 0.9;
+const POSITION_ERROR: f32 = 0.3;
+const ERROR_ALONG_RIDGE: f32 = 0.7;
 const DIRECTION_ERROR: f32 = 0.025;
 const NORMAL_ERROR: f32 = 0.008;
 const PERIOD_ERROR: f32 = 0.006;
@@ -46,8 +46,8 @@ const PHASE_ERROR: f32 = 0.1;
 /// The chance that a minutia is missed, in clear ridges and in none.
 const MISSED: [f32; 2] = [0.0, 0.3];
 /// Points of the sensor tried for a false minutia, and the chance of one, in clear ridges and in none.
-const FALSE_TRIALS: usize = 40;
-const FALSE: [f32; 2] = [0.0, 0.3];
+const FALSE_TRIALS: usize = 64;
+const FALSE: [f32; 2] = [0.0, 0.6];
 /// The share of the ridges' bending round minutiae that an extractor's wide window still sees.
 const STRAIN_SEEN: f32 = 0.25;
 
@@ -64,7 +64,7 @@ struct Reader<'a> {
 
 /// One of the chances above, at a clarity.
 fn chance_at([clear, unclear]: [f32; 2], clarity: f32) -> f32 {
-    blend(clear, unclear, (1.0 - clarity) * (1.0 - clarity))
+    blend(clear, unclear, (1.0 - clarity) * (1.0 - clarity) * (1.0 - clarity))
 }
 
 impl Reader<'_> {

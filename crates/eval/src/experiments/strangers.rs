@@ -21,14 +21,20 @@ const LEVELS: [u8; 3] = [20, 30, 40];
 const HIGHEST: u8 = 50;
 /// Enough synthetic strangers that no odd one sways a rate. Each probe meets as many as it has real ones.
 const POOL: usize = 4_000;
-/// Every posting of a probe's likeliest leaves. A search's own budget would cut both kinds down to the same number.
-const UNBOUNDED: Budget = Budget { leaves: 4_096, postings: usize::MAX, hits: 1, checks: 1, candidates: 1 };
+/// Every posting of this many leaves is read. A search's own budget would cut both kinds down to the same number.
+const LEAVES: usize = 4_096;
+/// Hits kept for each stranger: enough that every likely one is checked.
+const HITS_EACH: usize = 20;
+/// The share of real strangers that count as the index's favourites.
+const FAVOURED: f64 = 0.01;
 
 /// What the probes found among one kind of strangers.
 struct Hardness {
     minutiae: f64,
     bytes: f64,
     postings_a_print: f64,
+    /// The index's merit for each stranger that it could have listed.
+    merits: Vec<f32>,
     scores: Vec<f32>,
 }
 
@@ -67,7 +73,7 @@ pub fn run(lab: &Lab) -> Result<Section> {
          for the probe, before a search's budget chooses among them.",
         probes.len(),
         real.scores.len(),
-        UNBOUNDED.leaves,
+        LEAVES,
     ));
     let mut table = Table::new("strangers", "How hard they are", ["Measure", "Real", "Synthetic", "Synthetic / real"]);
     let mut figures = Vec::new();
@@ -79,6 +85,10 @@ pub fn run(lab: &Lab) -> Result<Section> {
     row("minutiae", "Minutiae a print", &|kind| kind.minutiae);
     row("bytes", "Bytes a template", &|kind| kind.bytes);
     row("postings", "Postings read per gallery print", &|kind| kind.postings_a_print);
+    let bar = rates::quantile(real.merits.iter().map(|&merit| f64::from(merit)), 1.0 - FAVOURED);
+    row("favoured", "Pairs in 100,000 that the index rates above 99% of the real ones", &|kind| {
+        1e5 * rates::share(kind.merits.iter().map(|&merit| f64::from(merit) > bar))
+    });
     for level in LEVELS {
         row(&format!("score_{level}"), &format!("Pairs in 100,000 that score {level}"), &|kind| kind.rate(level));
     }
@@ -125,15 +135,27 @@ fn measure(
         let (probe, half) = (Prepared::new(template), &halves[1 - finger % 2]);
         let met = (first(index, finger)..).take(count).map(|other| &prepared[other % prepared.len()]);
         let scores: Vec<_> = met.map(|stranger| compare(&probe, stranger)).collect();
-        let read = tree::search(&[half], template, UNBOUNDED).map_err(ridgetree::Error::from)?.postings_read;
+        let prints = half.print_count();
+        let budget = Budget {
+            leaves: LEAVES,
+            postings: usize::MAX,
+            hits: HITS_EACH * prints,
+            checks: prints,
+            candidates: prints,
+        };
+        let found = tree::search(&[half], template, budget).map_err(ridgetree::Error::from)?;
+        let mut merits: Vec<_> = found.candidates.iter().map(|candidate| candidate.merit).collect();
+        merits.resize(prints, f32::MIN);
         lab.progress.advance(1);
-        Ok((read as f64 / half.print_count() as f64, scores))
+        Ok((found.postings_read as f64 / prints as f64, (merits, scores)))
     };
-    let (postings, scores): (Vec<_>, Vec<_>) = probes.par_iter().enumerate().map(meet).collect::<Result<_>>()?;
+    let (postings, (merits, scores)): (Vec<_>, (Vec<_>, Vec<_>)) =
+        probes.par_iter().enumerate().map(meet).collect::<Result<_>>()?;
     Ok(Hardness {
         minutiae: rates::mean(strangers.iter().map(|template| template.minutiae().len() as f64)),
         bytes: rates::mean(strangers.iter().map(|template| template.to_bytes().len() as f64)),
         postings_a_print: rates::mean(postings),
+        merits: merits.concat(),
         scores: scores.concat(),
     })
 }
