@@ -62,7 +62,7 @@ fn the_reason_for_a_poor_quality_fits_its_cause() {
     let (sandbox, image) = (Sandbox::new(), finger(1).image(0));
     let size = [image.width(), image.height()];
     let spoiled = |level: u8| {
-        let is_hit = |x: usize, y: usize| x.abs_diff(size[0] / 2).pow(2) + y.abs_diff(size[1] / 2).pow(2) < 100 * 100;
+        let is_hit = |x: usize, y: usize| x.abs_diff(size[0] / 2).pow(2) + y.abs_diff(size[1] / 2).pow(2) < 110 * 110;
         drawn(size, image.dpi(), |x, y| if is_hit(x, y) { level } else { pixel(&image, x, y) })
     };
     sandbox.picture(

@@ -5,6 +5,7 @@ mod bad_input;
 mod crashes;
 mod enrolling;
 mod files;
+mod measuring;
 mod real_prints;
 mod registry;
 mod sandbox;

@@ -93,7 +93,7 @@ fn parameters_are_stored_and_a_search_changes_only_its_own() {
 
 #[test]
 fn a_sift_index_takes_images_and_refuses_what_has_no_keypoints() {
-    let image = |finger: usize, impression| SyntheticFinger::new(5, finger as u64).image(impression);
+    let image = |finger: usize, impression| SyntheticFinger::new(6, finger as u64).image(impression);
     let (folder, gallery) = gallery_of(0);
     gallery.set_voting_index(&VotingIndex::new(Sift, false)).unwrap();
     for finger in 0..4 {
