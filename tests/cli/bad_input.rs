@@ -1,6 +1,9 @@
 use std::fs::{self, File};
 
-use crate::sandbox::{Sandbox, drawn, finger};
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64;
+
+use crate::sandbox::{Sandbox, column, drawn, finger};
 
 #[test]
 fn each_bad_file_is_named_with_its_cause_and_the_batch_goes_on() {
@@ -44,6 +47,28 @@ fn each_bad_file_is_named_with_its_cause_and_the_batch_goes_on() {
             );
         }
     }
+}
+
+#[test]
+fn a_picture_with_no_fingerprint_neither_enrolls_nor_matches_itself() {
+    let (sandbox, mut random) = (Sandbox::with_gallery(), Pcg64::seed_from_u64(1));
+    let blots: Vec<u8> = (0..100 * 100).map(|_| random.random()).collect();
+    let wave = |pixels: f32| (128.0 + 100.0 * (pixels * 0.7).sin()) as u8;
+    type Pattern<'a> = &'a mut dyn FnMut(usize, usize) -> u8;
+    let pictures: [(&str, Pattern); 6] = [
+        ("noise", &mut |_, _| random.random()),
+        ("blots", &mut |x, y| blots[y / 4 * 100 + x / 4]),
+        ("slope", &mut |x, y| ((x + y) / 4) as u8),
+        ("squares", &mut |x, y| if (x / 6 + y / 6) % 2 == 0 { 0 } else { 255 }),
+        ("stripes", &mut |x, y| wave(0.8 * x as f32 + 0.6 * y as f32)),
+        ("rings", &mut |x, y| wave((x as f32 - 200.0).hypot(y as f32 - 200.0))),
+    ];
+    for (name, pixel) in pictures {
+        sandbox.picture(&format!("other/{name}.png"), &drawn([400; 2], [500.0; 2], pixel));
+        assert_ne!(sandbox.try_run(&format!("compare other/{name}.png other/{name}.png")).code, 0, "{name}");
+    }
+    let enrolled = sandbox.json("enroll g other --subject-from name --min-quality 0", 2);
+    assert_eq!(column(&enrolled, "outcome"), ["error"; 6]);
 }
 
 #[test]
