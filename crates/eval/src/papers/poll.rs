@@ -67,6 +67,15 @@ pub fn search(
     Ok(Rankings { subjects: fingers, searches: probes.par_iter().map(search).collect::<Result<_>>()? })
 }
 
+/// The searches of several sets, for one table.
+pub fn joined<'a>(sets: impl Iterator<Item = &'a Rankings>) -> Rankings {
+    sets.fold(Rankings { subjects: 0, searches: Vec::new() }, |mut all, set| {
+        all.subjects += set.subjects;
+        all.searches.extend_from_slice(&set.searches);
+        all
+    })
+}
+
 pub fn voted(subject: String, votes: f32) -> Listed {
     Listed { subject, merit: votes, score: votes }
 }

@@ -88,6 +88,15 @@ impl<'a> Keyed<'a> {
         self.fingers.iter().flatten().filter_map(|(_, template)| template.as_ref())
     }
 
+    /// The print with the median number of keypoints.
+    fn typical(&self) -> Option<&Sample> {
+        let full = KeypointRecipe::published().full();
+        let read = self.fingers.iter().flatten().filter_map(|(sample, template)| Some((*sample, template.as_ref()?)));
+        let mut read: Vec<_> = read.collect();
+        read.sort_by_cached_key(|(_, template)| keypoints(template, &full).len());
+        read.get(read.len() / 2).map(|&(sample, _)| sample)
+    }
+
     /// Enrols `enrolled` random impressions of each finger, and searches for at most `most` of the others.
     fn trial(&self, keypoints: KeypointRecipe, enrolled: usize, seed: u64, most: usize) -> Result<Rankings> {
         let lsh = SiftLsh::new(LshParameters { keypoints, ..LshParameters::published() })?;
@@ -135,8 +144,7 @@ pub fn run(lab: &Lab) -> Result<Section> {
             }
             keyed => keyed?,
         };
-        let read = keyed.fingers.iter().flatten().find(|(_, template)| template.is_some());
-        if let Some((sample, _)) = read.filter(|_| findings.is_empty()) {
+        if let Some(sample) = keyed.typical().filter(|_| findings.is_empty()) {
             sift_picture::add(&mut section, sample)?;
         }
         findings.push(measure(lab, &keyed)?);
@@ -270,10 +278,7 @@ fn composite(section: &mut Section, findings: &[Findings]) {
             format!("sift.first_{way}"),
             rates::mean(findings.iter().map(|found| hits(&found.repeats[which], 1))),
         );
-        for (set, found) in findings.iter().filter_map(|found| Some((found.set, found.repeats[which].first()?))) {
-            section.data(
-                found.table(format!("sift-rankings-{set}-{way}"), format!("The first repeat's votes on {set}, {way}:")),
-            );
-        }
+        let firsts = poll::joined(findings.iter().filter_map(|found| found.repeats[which].first()));
+        section.data(firsts.table(format!("sift-rankings-{way}"), format!("The first repeat's votes, {way}:")));
     }
 }

@@ -74,10 +74,9 @@ pub fn run(lab: &Lab) -> Result<Section> {
         section.table(times(&sweeps));
         extensions(lab, &mut section, &sets)?;
     }
-    for sweep in &sweeps {
-        let name = format!("tree-rankings-{}-{}", sweep.set, sweep.mode);
-        section
-            .data(sweep.at_published_depth().table(name, format!("Votes at N = 6 on {}, {}:", sweep.set, sweep.mode)));
+    for (mode, _) in MODES {
+        let all = poll::joined(sweeps.iter().filter(|sweep| sweep.mode == mode).map(Sweep::at_published_depth));
+        section.data(all.table(format!("tree-rankings-{mode}"), format!("The votes at N = 6, {mode}:")));
     }
     section.table(assumptions("tree", ASSUMED));
     Ok(section)
