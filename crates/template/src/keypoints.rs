@@ -1,4 +1,4 @@
-//! SIFT keypoints and their section of a template, laid out in `docs/methods.md`.
+//! SIFT keypoints and their section of a template, laid out in `docs/formats.md`.
 
 use std::{f32::consts::TAU, fmt, ops::RangeInclusive};
 
