@@ -4,7 +4,7 @@ use ridgetree_simd::{LANES, lanes, math, vectorized};
 use ridgetree_template::{Points, RidgeGrid, Template};
 
 use super::{
-    Budget, keep_best,
+    Budget,
     kplets::Triangle,
     noise,
     shape::{self, LEVELS, SAMPLES, STEPS},
@@ -33,6 +33,9 @@ const LEAST_SHARE: f32 = 1e-6;
 /// Look-ups that are under way at once.
 const LOOKAHEAD: usize = 12;
 
+/// Leaves are read in steps of this many, so that the first few are a fair sample of all the paths.
+const SHUFFLE: usize = 61;
+
 /// One triangle of the probe, with its corners in one order.
 pub struct Path {
     /// The minutia that a posting's tag stands for.
@@ -55,6 +58,7 @@ pub struct Branch {
     pub steps: [f32; STEPS as usize],
 }
 
+#[derive(Clone, Copy)]
 pub struct Leaf {
     pub path: u16,
     /// A bit for each level, set where the path takes the other bin.
@@ -163,8 +167,8 @@ pub fn choose_leaves(segments: &[&Segment], paths: &[Path], budget: Budget) -> R
         leaf.worth -= math::ln(leaf.postings as f32 + LEAF_COST);
     }
     let bar = bar_for(leaves.iter().map(|leaf| (leaf.worth, leaf.postings)), budget.postings);
-    leaves.retain(|leaf| leaf.worth >= bar);
-    leaves.sort_unstable_by_key(|leaf| leaf.key.wrapping_mul(0x9e37_79b9));
+    let dealt = (0..SHUFFLE).flat_map(|first| leaves.iter().skip(first).step_by(SHUFFLE));
+    let leaves: Vec<Leaf> = dealt.filter(|leaf| leaf.worth >= bar).copied().collect();
     let postings = leaves.iter().map(|leaf| leaf.postings).sum();
     Ok(Leaves { leaves, spans, postings })
 }
@@ -199,7 +203,6 @@ fn likeliest_leaves(paths: &[Path], count: usize) -> Vec<Leaf> {
             });
         }
     }
-    keep_best(&mut leaves, count, |leaf| leaf.worth);
     leaves
 }
 

@@ -8,7 +8,6 @@ use super::{
     scan::{Hit, Hits, UNITS, retain},
     sketch::Tag,
 };
-use crate::MAX_PRINTS;
 
 /// What a hit at the bar is worth beside a heavier one that agrees with it, in nats.
 const AGREEMENT: f32 = 3.0;
@@ -82,21 +81,23 @@ fn push_best(hits: &[Hit], votes: &[f32], segment: u32, leads: &mut Vec<Lead>) {
 
 /// Keeps about `count` hits: those on the prints that would have the most votes if all their hits agreed.
 fn keep_crowded(hits: &mut Vec<Hit>, bar: i8, count: usize) {
-    let prints = hits.iter().map(|hit| hit.reference.ordinal() as usize + 1).max().unwrap_or(0).min(MAX_PRINTS);
+    let prints = hits.iter().map(|hit| hit.reference.ordinal() as usize + 1).max().unwrap_or(0);
     let mut totals = vec![0u8; prints];
     for hit in hits.iter() {
         let total = &mut totals[hit.reference.ordinal() as usize];
         *total = total.saturating_add(hit.weight.abs_diff(bar).saturating_add((0.5 * AGREEMENT * UNITS) as u8));
     }
-    let total = |hit: &Hit| usize::from(totals[hit.reference.ordinal() as usize]);
     let mut counts = [0; 256];
-    hits.iter().for_each(|hit| counts[total(hit)] += 1);
+    for hit in hits.iter_mut() {
+        hit.total = totals[hit.reference.ordinal() as usize];
+        counts[usize::from(hit.total)] += 1;
+    }
     let mut kept = 0;
     let least = counts.iter().rposition(|more| {
         kept += more;
         kept >= count
     });
-    retain(hits, |hit| total(hit) >= least.unwrap_or(0));
+    retain(hits, |hit| usize::from(hit.total) >= least.unwrap_or(0));
 }
 
 /// A radix sort on the two halves of the ordinal.

@@ -31,6 +31,8 @@ pub struct Hit {
     /// The probe's minutia that the tag stands for.
     pub anchor: u8,
     pub weight: i8,
+    /// Room for the sum over all the hits on its print.
+    pub total: u8,
 }
 
 pub struct Hits {
@@ -51,7 +53,13 @@ pub fn scan(segments: &[&Segment], paths: &[Path], leaves: &Leaves, wanted: usiz
     }
     let sample_tables: [[Table; 16]; SAMPLES] =
         std::array::from_fn(|sample| std::array::from_fn(|own| table(noise::sample_weights(sample, own as i32))));
-    let mut hits = Hits { by_segment: vec![Vec::new(); segments.len()], bar: (LEAST_WEIGHT * UNITS) as i8 };
+    let postings = segments.iter().map(|segment| segment.posting_count()).sum::<usize>().max(1) as f32;
+    let room = |segment: &&Segment| {
+        Vec::with_capacity(
+            (1.2 * wanted.min(leaves.postings) as f32 * segment.posting_count() as f32 / postings) as usize,
+        )
+    };
+    let mut hits = Hits { by_segment: segments.iter().map(room).collect(), bar: (LEAST_WEIGHT * UNITS) as i8 };
     let mut ahead = Lookahead { buckets: buckets.iter(), bytes: &[], at: 0 };
     let mut read = 0;
     with_simd!(simd => {
@@ -82,7 +90,7 @@ pub fn scan(segments: &[&Segment], paths: &[Path], leaves: &Leaves, wanted: usiz
                     while heavy != 0 {
                         let lane = heavy.trailing_zeros() as usize % GROUP_LEN;
                         heavy &= heavy - 1;
-                        found.push(Hit { reference: group.reference(lane), anchor: path.anchor, weight: weights[lane] });
+                        found.push(Hit { reference: group.reference(lane), anchor: path.anchor, weight: weights[lane], total: 0 });
                     }
                 }
             }
