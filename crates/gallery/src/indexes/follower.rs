@@ -1,10 +1,8 @@
 //! Files a bulk enrolment while it goes on.
 
 use std::{
-    collections::VecDeque,
     ops::Range,
     panic,
-    sync::Arc,
     thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
@@ -20,6 +18,9 @@ use crate::Result;
 /// A slow enrolment is filed this often, so that a search beside it has little to make up.
 const RUN_TIME: Duration = Duration::from_secs(5);
 
+/// A run takes a hundred times as long.
+const POLL_TIME: Duration = Duration::from_millis(5);
+
 /// Hands each run of commits to a thread of its own. The commits stand whatever becomes of that, and what a thread
 /// fails to file is left as a gap, which [`Follower::finish`] tries again and reports.
 pub(crate) struct Follower<'a> {
@@ -27,13 +28,13 @@ pub(crate) struct Follower<'a> {
     /// The changes that no thread was given yet.
     waiting: Option<Range<u64>>,
     since: Instant,
-    running: VecDeque<JoinHandle<()>>,
+    running: Vec<JoinHandle<()>>,
     finished: bool,
 }
 
 impl Indexes {
     pub fn follower(&self) -> Follower<'_> {
-        Follower { indexes: self, waiting: None, since: Instant::now(), running: VecDeque::new(), finished: false }
+        Follower { indexes: self, waiting: None, since: Instant::now(), running: Vec::new(), finished: false }
     }
 }
 
@@ -65,9 +66,14 @@ impl Follower<'_> {
         self.indexes.tend()
     }
 
+    /// Waits for whichever threads end first, since the oldest may be in a long merge.
     fn join_down_to(&mut self, count: usize) {
-        let surplus = self.running.len().saturating_sub(count);
-        self.running.drain(..surplus).for_each(|thread| thread.join().unwrap_or_else(|p| panic::resume_unwind(p)));
+        while self.running.len() > count {
+            match self.running.iter().position(JoinHandle::is_finished) {
+                Some(ended) => self.running.remove(ended).join().unwrap_or_else(|cause| panic::resume_unwind(cause)),
+                None => thread::sleep(POLL_TIME),
+            }
+        }
     }
 }
 
@@ -79,7 +85,7 @@ impl Drop for Follower<'_> {
     }
 }
 
-fn file_run(index: &Arc<Index>, changes: Range<u64>) -> Result<()> {
+fn file_run(index: &Index, changes: Range<u64>) -> Result<()> {
     // A search in another process may have filed some of them already.
     for gap in index.survey(&[])?.gaps() {
         let unfiled = gap.start.max(changes.start)..gap.end.min(changes.end);

@@ -19,7 +19,7 @@ mod survey;
 mod view;
 
 use std::{
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
 };
 
@@ -132,7 +132,7 @@ impl Indexes {
 }
 
 impl Index {
-    fn new(root: &std::path::Path, name: &str, scheme: Box<dyn Scheme>, store: &Arc<dyn Store>) -> Arc<Self> {
+    fn new(root: &Path, name: &str, scheme: Box<dyn Scheme>, store: &Arc<dyn Store>) -> Arc<Self> {
         let folder = Folder::new(root.join(name));
         Arc::new(Self { name: name.to_owned(), scheme, folder, store: store.clone(), view: Mutex::default() })
     }

@@ -98,3 +98,23 @@ fn a_subject_cannot_pass_the_limit_of_prints() {
     assert!(matches!(outcomes[..], [.., Ok(Enrolled::Added { .. }), Err(Error::TooManyPrints(_))]));
     assert!(matches!(gallery.merge(&name(0), "many"), Err(Error::TooManyPrints(_))));
 }
+
+#[test]
+fn a_bulk_enrolment_is_searchable_while_it_runs_and_ends_in_one_segment() {
+    // Few minutiae keep it quick to fill several of the index's runs.
+    let whole = print(0, 0).template().clone();
+    let filler = Print::from_template(Template::new(whole.size(), 0, whole.minutiae()[..3].to_vec(), None)).unwrap();
+    let (folder, gallery) = gallery_of(0);
+    let mut enroller = gallery.enroller(EnrollOptions { min_quality: 0, unique: None });
+    for finger in 1..=8 {
+        let (names, real) =
+            ((0..5_000).map(|n| format!("{finger} {n}")).collect::<Vec<_>>(), (name(finger), print(finger, 0)));
+        enroller.enroll(names.iter().map(|name| (name.as_str(), &filler)).chain([(real.0.as_str(), &real.1)])).unwrap();
+        if finger == 5 {
+            assert_eq!(who(&Gallery::open(folder.path()).unwrap(), print(5, 0)), Some(name(5)));
+        }
+    }
+    enroller.finish().unwrap();
+    assert_eq!((segment_files(folder.path()).len(), gallery.check().unwrap().prints), (1, 40_008));
+    assert!((1..=8).all(|finger| who(&gallery, print(finger, 0)) == Some(name(finger))));
+}

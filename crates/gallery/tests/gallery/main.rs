@@ -4,6 +4,7 @@ mod damage;
 mod duplicates;
 mod enrolment;
 mod erasure;
+mod fixtures;
 mod model;
 mod search;
 mod transfer;

@@ -20,7 +20,7 @@ use crate::{Error, Result, Snapshot, State, Store, Transaction, draft_of};
 /// "RTDB", in the header's application id.
 const APPLICATION_ID: u32 = 0x5254_4442;
 
-/// A template of about 900 bytes leaves a twentieth of such a page unused, and an eighth of SQLite's usual one.
+/// Templates of about 900 bytes leave a fourteenth of such a page unused, half the share in SQLite's usual one.
 const PAGE_LEN: u32 = 8 << 10;
 
 /// Longer than any search through an index. Writers wait while a wipe does.
