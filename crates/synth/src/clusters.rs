@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// The chance that a minutia joins its nearest neighbour of the same direction, if one is within this many pixels.
-const JOINING: f32 = 0.28;
+const JOINING: f32 = 0.18;
 const REACH: f32 = 50.0;
 /// The least cosine between two directions that are the same.
 const PARALLEL: f32 = 0.6;

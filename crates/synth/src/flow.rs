@@ -23,7 +23,7 @@ pub const MIDDLE: Xy = xy(224.0, 280.0);
 const CREASE_DEPTH: Normal = Normal(242.0, 32.0);
 const DELTA_CLEARANCE: f32 = 55.0;
 /// The arcs over the fingertip meet the crease this far to each side.
-const ARC_REACH: Normal = Normal(238.0, 28.0);
+const ARC_REACH: Normal = Normal(225.0, 28.0);
 /// The pattern is off the finger's axis by this much.
 const OFF_AXIS: Normal = Normal(0.0, 16.0);
 /// The whole pattern is drawn out along the finger by this factor.
@@ -32,14 +32,14 @@ const ELONGATION: Normal = Normal(1.14, 0.11);
 const HAIRPIN: Normal = Normal(0.46, 0.11);
 const CORE_REACH: f32 = 170.0;
 /// Each finger's own departure from the model, in radians, and the pixels over which it changes.
-const WANDER: f32 = 0.04;
+const WANDER: f32 = 0.03;
 const WANDER_GRAIN: f32 = 110.0;
 
 /// The usual ridge period in pixels, and the deviation of its logarithm between fingers and over one finger.
 const PERIOD: f32 = 9.2;
 const PERIOD_SPREAD: f32 = 0.105;
-const PERIOD_WANDER: f32 = 0.07;
-const PERIOD_GRAIN: f32 = 92.0;
+const PERIOD_WANDER: f32 = 0.06;
+const PERIOD_GRAIN: f32 = 105.0;
 /// Ridges widen towards the crease, by this much in the logarithm.
 const WIDENING: Normal = Normal(0.13, 0.07);
 /// They are narrower by this much within about this many pixels of the pattern's middle.

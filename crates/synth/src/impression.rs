@@ -18,7 +18,7 @@ const PLACEMENT: Normal = Normal(0.0, 12.0);
 const ROTATION: Normal = Normal(0.0, 0.16);
 /// Which skin is in the middle of the touch, from the pattern's middle: the finger rolls sideways and tips forwards.
 const ROLL: Normal = Normal(0.0, 24.0);
-const TIP: Normal = Normal(18.0, 38.0);
+const TIP: Normal = Normal(26.0, 38.0);
 /// Half the contact's width and height, and the deviation of the logarithm of their common factor and of each.
 const CONTACT: Xy = xy(131.0, 181.0);
 const CONTACT_SPREAD: f32 = 0.14;

@@ -49,7 +49,7 @@ const MISSED: [f32; 2] = [0.0, 0.3];
 const FALSE_TRIALS: usize = 64;
 const FALSE: [f32; 2] = [0.0, 0.6];
 /// The share of the ridges' bending round minutiae that an extractor's wide window still sees.
-const STRAIN_SEEN: f32 = 0.25;
+const STRAIN_SEEN: f32 = 0.35;
 
 pub fn read(ridges: &Ridges, impression: &Impression, random: &mut Random) -> Template {
     let reader = Reader { ridges, impression, clarity: (CLARITY * random.factor(CLARITY_SPREAD)).min(1.0) };

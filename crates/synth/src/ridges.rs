@@ -17,7 +17,7 @@ pub const LATTICE: Lattice = Lattice { columns: 56, rows: 70, spacing: SKIN.x / 
 
 /// The longer ridges grow, the more minutiae cancel in pairs, down to those that the flow demands.
 /// This is the usual number of rounds, and the deviation of its logarithm between fingers.
-const ROUNDS: f32 = 13.0;
+const ROUNDS: f32 = 17.0;
 const ROUNDS_SPREAD: f32 = 0.5;
 /// Minutiae gather where the skin is soft: the deviation of its firmness's logarithm, and the pixels that changes over.
 const FIRMNESS_WANDER: f32 = 0.7;
