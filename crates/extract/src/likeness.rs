@@ -25,6 +25,10 @@ const LEAST_CHANGE: f32 = 0.1;
 /// No finger has this many neighbouring cells, a third of a square centimetre, without a minutia.
 const ENOUGH_FOR_MINUTIAE: f32 = 300.0;
 
+/// Over this many cells, a finger's ridges are at most 0.9 parallel. Streaks and lines of text are more.
+const ENOUGH_FOR_FLOW: f32 = 300.0;
+const MOST_PARALLEL: f32 = 0.97;
+
 /// Whether these cells, with so many minutiae among them, can be of a finger.
 pub fn is_finger(grid: &RidgeGrid, minutiae: usize) -> bool {
     let (cells, columns) = (grid.cells(), grid.columns());
@@ -49,7 +53,15 @@ pub fn is_finger(grid: &RidgeGrid, minutiae: usize) -> bool {
     let likeness = running / edges + best_patch(&clear, columns) - density + BENEFIT_OF_DOUBT / edges.sqrt();
     let printed =
         edges >= ENOUGH_FOR_PERIOD && changing < LEAST_CHANGE * edges || edges >= ENOUGH_FOR_MINUTIAE && minutiae == 0;
-    edges >= LEAST_EDGES && likeness > LEAST_LIKENESS && !printed
+    edges >= LEAST_EDGES && likeness > LEAST_LIKENESS && !printed && !is_grain(cells)
+}
+
+/// Whether a large area runs all one way.
+fn is_grain(cells: &[Cell]) -> bool {
+    let axes = cells.iter().filter(|cell| cell.quality() > 0).map(|cell| math::sin_cos(2.0 * cell.normal()));
+    let (count, sin, cos) =
+        axes.fold((0.0, 0.0, 0.0), |(count, sin, cos), axis| (count + 1.0, sin + axis.0, cos + axis.1));
+    count >= ENOUGH_FOR_FLOW && f32::hypot(sin, cos) > MOST_PARALLEL * count
 }
 
 /// The phase that a cell's wave gains on half of the way to the next cell, along x and along y.

@@ -39,6 +39,7 @@ fn texture_that_is_no_finger_gives_no_template() {
     let textures = [
         ("noise", picture(400, |_, _| next())),
         ("blocks", picture(400, |x, y| 255.0 * (blocks[x as usize / 5 * 80 + y as usize / 5] / 255.0).round())),
+        ("streaks", picture(400, |x, y| blocks[(x as usize + 7 * (y as usize / 4)) / 60 * 100 + y as usize / 4])),
         ("grating", picture(400, |x, y| 128.0 + 100.0 * ((0.8 * x + 0.6 * y) * TAU / 9.0).sin())),
         ("rings", picture(400, |x, y| 128.0 + 100.0 * ((x - 200.0).hypot(y - 200.0) * TAU / 9.0).sin())),
         ("grid", picture(400, |x, y| if x % 10.0 < 2.0 || y % 10.0 < 2.0 { 0.0 } else { 255.0 })),

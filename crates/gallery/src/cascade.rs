@@ -9,12 +9,12 @@ use ridgetree_template::Template;
 use crate::{Result, searchable::Searchable};
 
 /// The default work among a million prints, split so that a step gains about as much from more time as any other.
-const LEAVES: f32 = 8_000.0;
-const POSTINGS: f32 = 6e6;
-const HITS: f32 = 300_000.0;
-const CHECKS: f32 = 7_000.0;
-const ESTIMATES: f32 = 250.0;
-const COMPARISONS: f32 = 20.0;
+const LEAVES: f32 = 7_000.0;
+const POSTINGS: f32 = 4.5e6;
+const HITS: f32 = 210_000.0;
+const CHECKS: f32 = 5_000.0;
+const ESTIMATES: f32 = 180.0;
+const COMPARISONS: f32 = 16.0;
 
 /// Where a smaller gallery leaves time over and nothing matches, up to this many more prints are compared in full.
 const SPARE_COMPARISONS: f32 = 250.0;

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use crate::model::Model;
 
-pub const VERSION: u32 = 1161730350;
+pub const VERSION: u32 = 568710812;
 
 pub static RIDGES: Model = Model {
     weights: [
@@ -16,52 +16,52 @@ pub static RIDGES: Model = Model {
         0.0000, // log of pairs
         0.0000, // flow apart
         0.0000, // area of overlap
-        -15.8487, // constant
-        -1.9438, // fewness
-        0.7760, // smallness
-        0.4792, // support
-        16.1478, // support for each minutia
-        -1.8544, // log of pairs, by side
-        -0.0925, // crowding, by side
-        -7.6080, // overlap's quality
-        2.6749, // paired share, by side
-        13.8890, // flow close
-        -9.1875, // flow close, by side
-        -0.5916, // unpaired
-        -23.7324, // period ratio
-        3.9441, // period correlation
-        -0.1320, // steady at pairs
-        0.7029, // in phase at pairs
-        35.0555, // steady bend
-        6.7017, // even along lines
-        -8.3472, // even over squares
-        15.9807, // even over squares, by side
-        6.6775, // even along diagonals
-        1.7589, // even along long lines
-        18.8586, // even bend
+        -16.1138, // constant
+        -1.8276, // fewness
+        0.5301, // smallness
+        0.4669, // support
+        18.8797, // support for each minutia
+        -1.8447, // log of pairs, by side
+        -0.1057, // crowding, by side
+        -7.6407, // overlap's quality
+        1.2761, // paired share, by side
+        13.8877, // flow close
+        -8.8577, // flow close, by side
+        -0.5577, // unpaired
+        -23.1515, // period ratio
+        3.9378, // period correlation
+        -0.1859, // steady at pairs
+        0.6689, // in phase at pairs
+        36.2902, // steady bend
+        7.2311, // even along lines
+        -7.9871, // even over squares
+        16.1329, // even over squares, by side
+        6.5056, // even along diagonals
+        1.4048, // even along long lines
+        15.6264, // even bend
     ],
-    levels: Cow::Borrowed(&[-27.971, -9.052, -6.173, -4.106, -2.402, -0.880, 0.574, 2.012, 3.337, 4.915]),
+    levels: Cow::Borrowed(&[-27.378, -9.152, -6.272, -4.167, -2.422, -0.880, 0.547, 1.929, 3.322, 4.901]),
 };
 
 pub static MINUTIAE: Model = Model {
     weights: [
-        1.6739, // strain
-        -15.4698, // distortion
-        1.3881, // pairs' confidence
-        -4.8614, // log of pairs
-        3.4907, // flow apart
-        -0.6598, // area of overlap
-        -3.9055, // constant
-        1.5049, // fewness
-        -7.7801, // smallness
-        0.8189, // support
-        32.6181, // support for each minutia
-        -4.6077, // log of pairs, by side
-        -0.2848, // crowding, by side
-        -2.1544, // overlap's quality
-        0.3959, // paired share, by side
-        1.3069, // flow close
-        2.1190, // flow close, by side
+        1.8524, // strain
+        -14.8946, // distortion
+        1.1586, // pairs' confidence
+        -5.5222, // log of pairs
+        2.9165, // flow apart
+        -0.5818, // area of overlap
+        -3.5984, // constant
+        0.6222, // fewness
+        -6.7597, // smallness
+        0.8526, // support
+        34.0452, // support for each minutia
+        -4.4896, // log of pairs, by side
+        -0.2688, // crowding, by side
+        -1.9844, // overlap's quality
+        1.3836, // paired share, by side
+        1.1637, // flow close
+        2.0204, // flow close, by side
         0.0000, // unpaired
         0.0000, // period ratio
         0.0000, // period correlation
@@ -75,5 +75,5 @@ pub static MINUTIAE: Model = Model {
         0.0000, // even along long lines
         0.0000, // even bend
     ],
-    levels: Cow::Borrowed(&[-16.096, -5.422, -3.774, -2.870, -2.222, -0.785, 0.852, 2.739, 4.711, 6.618]),
+    levels: Cow::Borrowed(&[-16.675, -5.322, -3.795, -2.803, -2.216, -0.800, 0.700, 2.483, 3.933, 5.624]),
 };

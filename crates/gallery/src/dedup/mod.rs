@@ -27,7 +27,7 @@ pub struct DedupOptions {
     pub certain_fpir: f64,
     /// The false pairs to review for each subject, at most. The default is 0.001.
     pub review_fpir: f64,
-    /// As [`SearchOptions::effort`]. The default is 0.5, since each pair is searched for from both its prints.
+    /// As [`SearchOptions::effort`]. The default is 0.7, since each pair is searched for from both its prints.
     pub effort: f32,
     /// Reports only the pairs with a print that was enrolled since the last finished run.
     pub only_new: bool,
@@ -37,7 +37,7 @@ pub struct DedupOptions {
 
 impl Default for DedupOptions {
     fn default() -> Self {
-        Self { certain_fpir: 0.001, review_fpir: 0.001, effort: 0.5, only_new: false, restart: false }
+        Self { certain_fpir: 0.001, review_fpir: 0.001, effort: 0.7, only_new: false, restart: false }
     }
 }
 
