@@ -106,9 +106,15 @@ impl Header {
             "there are more cells than the header has: quote any that holds {:?}",
             char::from(self.separator)
         );
-        // A note may have several lines, but not lines that are rows.
-        let is_row = |line: &[u8]| line.iter().filter(|&&byte| byte == self.separator).count() + 1 >= self.width;
-        let swallows_rows = |cell: &[u8]| cell.split(is_line_end).skip(1).any(is_row);
+        // A note may have several lines, but not lines that are rows: one that names a file, or one that the text ends in.
+        let names_file = |line: &[u8]| {
+            let path = line.split(|&byte| byte == self.separator).nth(self.path).unwrap_or_default();
+            locate(String::from_utf8_lossy(path).trim(), folder).is_ok_and(|path| path.is_file())
+        };
+        let swallows_rows = |cell: &[u8]| {
+            let is_open = cell.last().is_some_and(is_line_end);
+            cell.split(is_line_end).skip(1).any(|line| names_file(line) || is_open && line.contains(&self.separator))
+        };
         ensure!(!row.iter().any(swallows_rows), "a quote is not closed, so the rows after it were read as one cell");
         let path = cell(Some(self.path))?.context("the path is empty")?;
         let subject = cell(Some(self.subject))?.context("the subject is empty")?;
@@ -116,6 +122,7 @@ impl Header {
             !is_rounded_number(subject),
             "the spreadsheet has rounded the subject to {subject}: format its column as text"
         );
+        ensure!(!is_failed_formula(subject), "the subject is the spreadsheet's error {subject}");
         Ok(Input {
             subject: Some(subject.to_owned()),
             position: cell(self.finger)?.map(str::parse).transpose()?,
@@ -127,7 +134,12 @@ impl Header {
 
 /// Spreadsheets save a long number as `1.23457E+11`, which would make one subject of many people.
 fn is_rounded_number(text: &str) -> bool {
-    text.contains("E+") && text.replace(',', ".").parse::<f64>().is_ok()
+    text.to_ascii_lowercase().contains("e+") && text.replace(',', ".").parse::<f64>().is_ok()
+}
+
+/// So would the text that a spreadsheet shows where a look-up fails or a column is too narrow.
+fn is_failed_formula(text: &str) -> bool {
+    ["#N/A", "#NAME?"].contains(&text) || text.starts_with('#') && text.ends_with(['!', '#'])
 }
 
 fn locate(path: &str, folder: &Path) -> Result<PathBuf> {
@@ -184,6 +196,15 @@ mod tests {
         let found = found.unwrap();
         assert_eq!(found.len(), causes.len());
         assert!(found.iter().zip(causes).all(|(row, cause)| row.contains(cause)), "{found:?}");
+    }
+
+    #[test]
+    fn a_spreadsheets_stand_ins_are_no_subjects_and_a_note_may_have_lines() {
+        let found =
+            rows(b"path,subject,note\na,#N/A\nb,#REF!\nc,1.2e+11\nd,#12,\"Flat 2\n1 High St, Leeds, UK\"\n").unwrap();
+        assert!(found[0].contains("error #N/A") && found[1].contains("error #REF!") && found[2].contains("rounded"));
+        assert_eq!(found[3], "d #12 unknown None");
+        assert!(rows(b"path,subject,note,dpi\na,x,\"5 ft\nb,y\n").unwrap()[0].contains("a quote is not closed"));
     }
 
     #[test]

@@ -54,11 +54,12 @@ impl Canvas {
             let real = path.canonicalize().ok();
             let is_input = real.is_some() && inputs.iter().any(|input| input.canonicalize().ok() == real);
             ensure!(!is_input, "the drawing would replace the print itself");
-            let mut options = std::fs::File::options();
-            #[cfg(unix)]
-            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-            let png = encode_png(self.pixels.as_flattened(), self.size, [SCREEN_DPI; 2])?;
-            Ok(options.write(true).create(true).truncate(true).open(path)?.write_all(&png)?)
+            let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
+            ensure!(is_png, "a drawing's name must end in .png");
+            // A new file, since one that is there may be readable by others.
+            let mut file = tempfile::NamedTempFile::new_in(path.with_file_name("."))?;
+            file.write_all(&encode_png(self.pixels.as_flattened(), self.size, [SCREEN_DPI; 2])?)?;
+            Ok(file.persist(path).map(drop)?)
         };
         write().with_context(|| path.display().to_string())
     }

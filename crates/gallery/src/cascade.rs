@@ -16,8 +16,9 @@ const CHECKS: f32 = 5_000.0;
 const ESTIMATES: f32 = 180.0;
 const COMPARISONS: f32 = 16.0;
 
-/// Where a smaller gallery leaves time over and nothing matches, up to this many more prints are compared in full.
+/// A smaller gallery leaves time over, so up to this many more prints are compared in full; fewer once one matches.
 const SPARE_COMPARISONS: f32 = 250.0;
+const SPARE_AFTER_MATCH: f32 = 50.0;
 
 /// Even the smallest gallery gets this share of the work.
 const LEAST_SHARE: f32 = 0.08;
@@ -32,12 +33,14 @@ const NEAR_THRESHOLD: f32 = 10.0;
 /// The shortlist is this many times longer than the estimates, for when its prints are removed or match.
 const RESERVE: usize = 8;
 
-/// Print ids, in any order, each with the score that [`compare`] gives it.
+/// Print ids, in any order, each with the score that [`compare`] gives it: at `least` so many, if the index
+/// offers them.
 pub(crate) fn search(
     prints: &impl Searchable,
     probe: &Template,
     effort: f32,
     threshold: f32,
+    least: usize,
 ) -> Result<Vec<(u64, f32)>> {
     // Past a million each print gets the same work, which keeps the misses level. Under it, each gets more.
     let millions = prints.print_count() as f32 / 1e6;
@@ -48,7 +51,7 @@ pub(crate) fn search(
         postings: scaled(POSTINGS),
         hits: scaled(HITS),
         checks: scaled(CHECKS),
-        candidates: RESERVE * scaled(ESTIMATES) + (SPARE_COMPARISONS * effort) as usize,
+        candidates: least.max(RESERVE * scaled(ESTIMATES) + (SPARE_COMPARISONS * effort) as usize),
     };
     let shortlist = tree::search(prints.segments(), probe, budget)?.candidates;
     let probe = Prepared::new(probe);
@@ -58,10 +61,10 @@ pub(crate) fn search(
     let score = |promising: Promising| (promising.print_id, compare(&probe, &promising.layout.into()));
     let mut found: Vec<_> = near.into_iter().chain(others).map(score).collect();
 
-    if found.iter().all(|&(_, score)| score < threshold) {
-        let spare = (SPARE_COMPARISONS * effort * (1.0 - 3.0 * millions.sqrt())) as usize;
-        compare_more(prints, &probe, &shortlist, spare, &mut found)?;
-    }
+    let has_match = found.iter().any(|&(_, score)| score >= threshold);
+    let spare = if has_match { SPARE_AFTER_MATCH } else { SPARE_COMPARISONS } * effort * (1.0 - 3.0 * millions.sqrt());
+    let goal = least.max(found.len() + spare as usize);
+    compare_more(prints, &probe, &shortlist, goal, &mut found)?;
     Ok(found)
 }
 
@@ -94,17 +97,17 @@ fn estimate_each(
     Ok((near, others))
 }
 
-/// Compares `count` more prints: the rest of the shortlist and then, if the gallery is small enough to finish, the
+/// Compares prints until it has `goal`: the rest of the shortlist and then, if the gallery is small enough to finish, the
 /// prints that the index did not find.
 fn compare_more(
     prints: &impl Searchable,
     probe: &Prepared,
     shortlist: &[Candidate],
-    count: usize,
+    goal: usize,
     found: &mut Vec<(u64, f32)>,
 ) -> Result<()> {
-    let (goal, mut seen) = (found.len() + count, found.iter().map(|&(id, _)| id).collect::<HashSet<_>>());
-    let segments = prints.segments().iter().filter(|_| prints.print_count() <= 2 * goal as u64);
+    let mut seen: HashSet<_> = found.iter().map(|&(id, _)| id).collect();
+    let segments = prints.segments().iter().filter(|_| prints.print_count() / 2 <= goal as u64);
     let all = segments.flat_map(|segment| (0..segment.print_count() as u32).map(|ordinal| segment.print_id(ordinal)));
     for print_id in shortlist.iter().map(|candidate| Ok(candidate.print_id)).chain(all) {
         let print_id = print_id?;

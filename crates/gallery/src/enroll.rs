@@ -132,6 +132,9 @@ impl Enroller<'_> {
         let existing = transaction.subject_id(&name)?;
         let held = existing.map(|subject| transaction.prints_of(subject)).transpose()?.unwrap_or_default();
         if let Some(same) = held.iter().find(|held| held.source == print.source) {
+            if !crate::query::compatible(same.finger, print.finger) {
+                return Err(Error::OtherPosition { print_id: same.id, finger: same.finger });
+            }
             return Ok(Enrolled::Already { print_id: same.id });
         }
         if let Some(quality) = Some(print.quality()).filter(|&quality| quality < self.options.min_quality) {

@@ -69,6 +69,8 @@ pub enum Error {
     NameTaken(String),
     #[error("the subject {0:?} would pass the limit of {max} prints", max = Gallery::MAX_PRINTS_A_SUBJECT)]
     TooManyPrints(String),
+    #[error("the subject has this print as {finger}: to change that, remove print {print_id} and enroll it again")]
+    OtherPosition { print_id: u64, finger: crate::Finger },
     #[error("a query holds from 1 to {max} prints, not {0}", max = SearchOptions::MAX_PROBES)]
     QuerySize(usize),
     #[error("{0:?} exists already")]

@@ -55,8 +55,8 @@ impl SearchOptions {
         if !self.parameters.is_empty() && !matches!(self.method, Method::Voting { .. }) {
             return Err(Error::Parameter("only the methods paths and sift have parameters".into()));
         }
-        let sound = self.effort > 0.0 && self.effort <= 1000.0;
-        sound.then_some(()).ok_or(Error::Option { name: "effort", range: "above 0 and at most 1000" })
+        let sound = (0.05..=1000.0).contains(&self.effort);
+        sound.then_some(()).ok_or(Error::Option { name: "effort", range: "from 0.05 to 1000" })
     }
 }
 
@@ -126,13 +126,32 @@ impl Gallery {
     }
 }
 
+/// The cascade's prints, and more of them for as long as they belong to fewer subjects than are to be listed.
+fn search_for_top(scope: &Scope, probe: &Print, options: &SearchOptions, threshold: f32) -> Result<Ranking> {
+    let wanted = options.top.min(scope.snapshot.state().subjects as usize);
+    let mut least = wanted;
+    loop {
+        let (found, mut subjects) =
+            (cascade::search(scope, &probe.template, options.effort, threshold, least)?, HashSet::new());
+        for &(print, _) in &found {
+            if subjects.len() < wanted {
+                subjects.extend(scope.snapshot.print(print)?.map(|print| print.subject));
+            }
+        }
+        if subjects.len() == wanted || found.len() < least {
+            return Ok(found);
+        }
+        least = 3 * least.max(found.len());
+    }
+}
+
 /// The best subjects among those that the cascade finds a print of, best first.
 fn rank(snapshot: &dyn Snapshot, segments: &[&Segment], query: &Query, options: &SearchOptions) -> Result<Ranking> {
     let threshold = threshold("fpir", options.fpir, snapshot.state().subjects)?;
     let (mut compared, mut hits) = (HashMap::new(), Vec::new());
     for (index, probe) in query.probes.iter().enumerate() {
         let scope = Scope { snapshot, segments, finger: probe.print.finger, wanted: &|_| true };
-        let found = cascade::search(&scope, &probe.print.template, options.effort, threshold)?;
+        let found = search_for_top(&scope, probe.print, options, threshold)?;
         compared.extend(found.iter().map(|&(print, score)| ((index, print), score)));
         hits.extend(found);
     }

@@ -110,7 +110,7 @@ impl<'a> Suspects<'a> {
         let likely = threshold("fpir", self.options.fpir, snapshot.state().subjects + index as u64)?;
         // The threshold under the lock is not known yet, but no gallery's is lower than this.
         let least = threshold("fpir", self.options.fpir, 1)?;
-        let found = cascade::search(&prints, &print.template, self.options.effort, likely)?;
+        let found = cascade::search(&prints, &print.template, self.options.effort, likely, 0)?;
         Ok(found.into_iter().filter(|&(_, score)| score >= least).map(|(id, _)| id).collect())
     }
 }

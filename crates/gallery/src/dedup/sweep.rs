@@ -54,7 +54,7 @@ impl Run<'_> {
             let scope = Scope { snapshot: there, segments, finger: print.finger, wanted: &wanted };
 
             let (mut links, mut fused) = (Vec::new(), HashMap::new());
-            for (other, score) in cascade::search(&scope, &template, self.options.effort, self.review)? {
+            for (other, score) in cascade::search(&scope, &template, self.options.effort, self.review, 0)? {
                 if score < self.review - FUSION_MARGIN {
                     continue;
                 }

@@ -69,3 +69,35 @@ fn senseless_queries_are_refused() {
         assert!(gallery.identify(&[print(0, 1)], &SearchOptions { fpir, effort, ..SearchOptions::default() }).is_err());
     }
 }
+
+#[test]
+fn as_many_subjects_are_listed_as_asked_for_however_many_prints_each_has() {
+    let (_folder, gallery) = gallery_of(12);
+    for (finger, impression) in (0..12).flat_map(|finger| (2..14).map(move |impression| (finger, impression))) {
+        let _ = gallery.enroll(&name(finger), &print(finger, impression)).unwrap();
+    }
+    for (top, listed) in [(5, 5), (12, 12), (usize::MAX, 12)] {
+        let options = SearchOptions { top, effort: 0.05, ..SearchOptions::default() };
+        assert_eq!(gallery.identify(&[print(3, 1)], &options).unwrap().candidates.len(), listed);
+    }
+}
+
+#[test]
+fn a_small_gallery_gives_a_second_subject_that_the_index_cannot_file() {
+    let (_folder, gallery) = gallery_of(3);
+    let whole = print(1, 0).template().clone();
+    let (minutiae, ridges) = (whole.minutiae()[..2].to_vec(), whole.ridges().cloned());
+    let scant = Print::from_template(ridgetree::Template::new(whole.size(), whole.extractor(), minutiae, ridges));
+    let lenient = gallery.enroller(EnrollOptions { min_quality: 0, ..EnrollOptions::default() });
+    let _ = lenient.enroll([("twin", &scant.unwrap())]).unwrap();
+    let found = gallery.identify(&[print(1, 0)], &SearchOptions { top: 2, ..SearchOptions::default() }).unwrap();
+    assert!(found.candidates[1].subject == "twin" && found.candidates[1].score > found.threshold, "{found:?}");
+}
+
+#[test]
+fn a_print_is_not_enrolled_again_under_another_position() {
+    let (_folder, gallery) = gallery_of(0);
+    let _ = gallery.enroll("ann", &print(0, 0).with_finger(position(7))).unwrap();
+    let refusal = gallery.enroll("ann", &print(0, 0).with_finger(position(2))).unwrap_err();
+    assert!(refusal.to_string().contains("as left-index"), "{refusal}");
+}
