@@ -74,7 +74,8 @@ fn senseless_queries_are_refused() {
 fn as_many_subjects_are_listed_as_asked_for_however_many_prints_each_has() {
     let (_folder, gallery) = gallery_of(12);
     for (finger, impression) in (0..12).flat_map(|finger| (2..14).map(move |impression| (finger, impression))) {
-        let _ = gallery.enroll(&name(finger), &print(finger, impression)).unwrap();
+        let template = SyntheticFinger::new(77, finger as u64).template(impression);
+        let _ = gallery.enroll(&name(finger), &Print::from_template(template).unwrap()).unwrap();
     }
     for (top, listed) in [(5, 5), (12, 12), (usize::MAX, 12)] {
         let options = SearchOptions { top, effort: 0.05, ..SearchOptions::default() };
@@ -88,7 +89,7 @@ fn a_small_gallery_gives_a_second_subject_that_the_index_cannot_file() {
     let whole = print(1, 0).template().clone();
     let (minutiae, ridges) = (whole.minutiae()[..2].to_vec(), whole.ridges().cloned());
     let scant = Print::from_template(ridgetree::Template::new(whole.size(), whole.extractor(), minutiae, ridges));
-    let lenient = gallery.enroller(EnrollOptions { min_quality: 0, ..EnrollOptions::default() });
+    let mut lenient = gallery.enroller(EnrollOptions { min_quality: 0, ..EnrollOptions::default() });
     let _ = lenient.enroll([("twin", &scant.unwrap())]).unwrap();
     let found = gallery.identify(&[print(1, 0)], &SearchOptions { top: 2, ..SearchOptions::default() }).unwrap();
     assert!(found.candidates[1].subject == "twin" && found.candidates[1].score > found.threshold, "{found:?}");
