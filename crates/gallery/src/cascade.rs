@@ -33,8 +33,8 @@ const NEAR_THRESHOLD: f32 = 10.0;
 /// The shortlist is this many times longer than the estimates, for when its prints are removed or match.
 const RESERVE: usize = 8;
 
-/// Print ids, in any order, each with the score that [`compare`] gives it: at `least` so many, if the index
-/// offers them.
+/// Print ids, in any order, each with the score that [`compare`] gives it: at `least` so many, if there are
+/// as many to be had.
 pub(crate) fn search(
     prints: &impl Searchable,
     probe: &Template,
@@ -50,7 +50,7 @@ pub(crate) fn search(
         leaves: (LEAVES * (share * effort).sqrt()) as usize,
         postings: scaled(POSTINGS),
         hits: scaled(HITS),
-        checks: scaled(CHECKS),
+        checks: least.max(scaled(CHECKS)),
         candidates: least.max(RESERVE * scaled(ESTIMATES) + (SPARE_COMPARISONS * effort) as usize),
     };
     let shortlist = tree::search(prints.segments(), probe, budget)?.candidates;
@@ -97,8 +97,8 @@ fn estimate_each(
     Ok((near, others))
 }
 
-/// Compares prints until it has `goal`: the rest of the shortlist and then, if the gallery is small enough to finish, the
-/// prints that the index did not find.
+/// Compares prints until it has `goal`: the rest of the shortlist, and then those that the index did not find. Their
+/// number is limited, since the search may have no use for most of them.
 fn compare_more(
     prints: &impl Searchable,
     probe: &Prepared,
@@ -107,9 +107,9 @@ fn compare_more(
     found: &mut Vec<(u64, f32)>,
 ) -> Result<()> {
     let mut seen: HashSet<_> = found.iter().map(|&(id, _)| id).collect();
-    let segments = prints.segments().iter().filter(|_| prints.print_count() / 2 <= goal as u64);
+    let segments = prints.segments().iter();
     let all = segments.flat_map(|segment| (0..segment.print_count() as u32).map(|ordinal| segment.print_id(ordinal)));
-    for print_id in shortlist.iter().map(|candidate| Ok(candidate.print_id)).chain(all) {
+    for print_id in shortlist.iter().map(|candidate| Ok(candidate.print_id)).chain(all.take(2 * goal)) {
         let print_id = print_id?;
         if found.len() >= goal {
             break;

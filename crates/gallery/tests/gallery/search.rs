@@ -74,7 +74,7 @@ fn senseless_queries_are_refused() {
 fn as_many_subjects_are_listed_as_asked_for_however_many_prints_each_has() {
     let (_folder, gallery) = gallery_of(12);
     for (finger, impression) in (0..12).flat_map(|finger| (2..14).map(move |impression| (finger, impression))) {
-        let template = SyntheticFinger::new(77, finger as u64).template(impression);
+        let template = SyntheticFinger::new(11, finger as u64).template(impression);
         let _ = gallery.enroll(&name(finger), &Print::from_template(template).unwrap()).unwrap();
     }
     for (top, listed) in [(5, 5), (12, 12), (usize::MAX, 12)] {
