@@ -1,9 +1,9 @@
 //! How time, memory and misses change as one gallery grows, and what more or less effort buys.
 
-use std::{collections::BTreeSet, f32::consts::PI, time::Instant};
+use std::{collections::BTreeSet, time::Instant};
 
-use ridgetree::{Gallery, Minutia, Print, Template};
-use ridgetree_template::{Cell, RidgeGrid};
+use ridgetree::{Gallery, Print};
+use ridgetree_matcher::fit::mirrored;
 
 use crate::{
     Lab, Result, crowd,
@@ -156,21 +156,6 @@ fn by_effort(section: &mut Section, strangers: usize, efforts: &[(f32, Round)]) 
 
 fn resident_mb() -> f64 {
     memory_stats::memory_stats().map_or(f64::NAN, |stats| stats.physical_mem as f64 / 1e6)
-}
-
-/// Turned over from left to right: as much like a real print as the original, and like nobody's.
-fn mirrored(template: &Template) -> Template {
-    const HALF_TURN: u8 = 128;
-    let right = template.size()[0];
-    let minutia =
-        |m: &Minutia| Minutia { x: right.saturating_sub(m.x), direction: HALF_TURN.wrapping_sub(m.direction), ..*m };
-    let ridges = template.ridges().and_then(|grid| {
-        let cell = |cell: &Cell| Cell::new(PI - cell.normal(), cell.period(), cell.phase(), cell.quality());
-        let cells: Vec<_> = grid.cells().chunks(grid.columns()).flat_map(|row| row.iter().rev().map(cell)).collect();
-        let ([left, top], span) = (grid.origin(), (grid.columns() as u16 - 1) * u16::from(grid.spacing()));
-        RidgeGrid::new([right.saturating_sub(left).saturating_sub(span), top], grid.spacing(), grid.columns(), &cells)
-    });
-    Template::new(template.size(), template.extractor(), template.minutiae().iter().map(minutia).collect(), ridges)
 }
 
 #[cfg(test)]

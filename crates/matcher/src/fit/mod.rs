@@ -10,6 +10,7 @@ mod variants;
 use std::{fmt::Write, ops::Range};
 
 use ridgetree_template::Template;
+pub use variants::mirrored;
 
 use crate::{
     Prepared,
