@@ -29,6 +29,8 @@ pub enum Error {
     Io { path: PathBuf, cause: io::Error },
     #[error(transparent)]
     Store(#[from] ridgetree_store::Error),
+    #[error("the gallery cannot be searched now: {0}")]
+    Unavailable(String),
     #[error(transparent)]
     IndexDamaged(#[from] Damaged),
     #[error("the index is {missing} prints behind, too many to make up in memory, and cannot be written: {cause}")]
@@ -79,6 +81,14 @@ pub enum Error {
     BadExport { line: u64, cause: String },
     #[error("{name} must be {range}")]
     Option { name: &'static str, range: &'static str },
+}
+
+impl Error {
+    /// Whether a server that the gallery needs did not answer, or was busy. The same call may succeed later.
+    pub fn is_unavailable(&self) -> bool {
+        use ridgetree_store::Error::{Busy, InDoubt, Unavailable};
+        matches!(self, Self::Unavailable(_) | Self::Store(Busy | InDoubt(_) | Unavailable(_)))
+    }
 }
 
 impl From<SiftError> for Error {

@@ -15,6 +15,10 @@ pub enum Error {
     ReadOnly,
     #[error("another process has been writing to the store for too long")]
     Busy,
+    #[error("the store is unavailable: {0}")]
+    Unavailable(String),
+    #[error("the store stopped answering during a commit, so the change may or may not stand: {0}")]
+    InDoubt(String),
     #[error("the store could not be read or written: {0}")]
     Backend(Box<dyn std::error::Error + Send + Sync>),
 }
