@@ -9,7 +9,6 @@ use std::{
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use ridgetree::Finger;
 use serde::Serialize;
 
 use crate::{
@@ -117,14 +116,4 @@ pub fn follow(unit: &str) -> impl FnMut(u64, u64) {
 /// `3 prints`, `1 print`.
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
-}
-
-/// For JSON, where an `f32` would show digits that mean nothing.
-pub fn rounded(value: impl Into<f64>, decimals: i32) -> f64 {
-    (value.into() * 10f64.powi(decimals)).round() / 10f64.powi(decimals)
-}
-
-/// `None` where the position is unknown.
-pub fn finger_name(finger: Finger) -> Option<String> {
-    (finger != Finger::UNKNOWN).then(|| finger.to_string())
 }

@@ -1,14 +1,17 @@
 //! What `identify` and `verify` share: files grouped into queries, answered on all cores and reported in order.
 
-use std::{collections::HashMap, iter, time::Instant};
+use std::{collections::HashMap, iter};
 
 use anyhow::Result;
-use ridgetree::{Extractor, Outcome, Print, SearchOptions};
+use ridgetree::{
+    Extractor, Outcome, Print, SearchOptions,
+    report::{Answered, Decided, Reading},
+};
 use serde::Serialize;
 
 use crate::{
     batch,
-    console::{Console, Line, note, progress, rounded},
+    console::{Console, Line, note, progress},
     inputs::{Input, Inputs},
     reading::ReadOptions,
     status::Status,
@@ -31,9 +34,7 @@ pub struct Queries<'a> {
 }
 
 /// The library's answer to a query.
-pub trait Answer: Serialize + Send {
-    fn outcome(&self) -> Outcome;
-
+pub trait Answer: Decided + Serialize + Send {
     /// Its fields in the line of a query that failed, apart from `outcome`.
     fn absent() -> serde_json::Value;
 
@@ -44,11 +45,14 @@ pub trait Answer: Serialize + Send {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Reply<A> {
-    Answered(A),
+    Answered(Answered<A>),
     Failed {
         outcome: &'static str,
         #[serde(flatten)]
         absent: serde_json::Value,
+        extract_ms: (),
+        search_ms: (),
+        reason: (),
     },
 }
 
@@ -62,10 +66,6 @@ struct Report<A> {
     files: Vec<String>,
     #[serde(flatten)]
     reply: Reply<A>,
-    extract_ms: Option<f64>,
-    search_ms: Option<f64>,
-    /// What to do about an inconclusive print.
-    reason: Option<String>,
     error: Option<String>,
     #[serde(skip)]
     messages: Vec<String>,
@@ -79,7 +79,7 @@ impl<A: Answer> Line for Report<A> {
             (None, files) => format!("{} and {} more", self.probe, files - 1),
         };
         let rows = match &self.reply {
-            Reply::Answered(answer) => answer.rows(),
+            Reply::Answered(answered) => answered.answer.rows(),
             Reply::Failed { outcome, .. } => vec![vec![(*outcome).to_owned()]],
         };
         let names = iter::once(name).chain(iter::repeat(String::new()));
@@ -108,7 +108,7 @@ impl Queries<'_> {
                     for report in &reports {
                         report.messages.iter().for_each(note);
                         status.worsen(match &report.reply {
-                            Reply::Answered(answer) if report.error.is_none() => answer.outcome().into(),
+                            Reply::Answered(answered) if report.error.is_none() => answered.answer.outcome().into(),
                             _ => Status::Error,
                         });
                     }
@@ -139,16 +139,12 @@ impl Queries<'_> {
 
     /// A bad file among several is reported, and the others are still searched for.
     fn report<A: Answer>(&self, query: Query, search: impl Fn(&[Print]) -> ridgetree::Result<A>) -> Report<A> {
-        let milliseconds = |since: Instant| Some(rounded(since.elapsed().as_secs_f64() * 1e3, 3));
         let names: Vec<String> = query.files.iter().map(Input::name).collect();
         let mut report = Report {
             probe: names.first().cloned().unwrap_or_default(),
             query: query.subject,
             files: if names.len() > 1 { names.clone() } else { Vec::new() },
-            reply: Reply::Failed { outcome: "error", absent: A::absent() },
-            extract_ms: None,
-            search_ms: None,
-            reason: None,
+            reply: Reply::Failed { outcome: "error", absent: A::absent(), extract_ms: (), search_ms: (), reason: () },
             error: None,
             messages: Vec::new(),
         };
@@ -156,26 +152,21 @@ impl Queries<'_> {
             report.fail(&names[0], ridgetree::Error::QuerySize(names.len()));
             return report;
         }
-        let (start, mut prints, mut reason) = (Instant::now(), Vec::new(), None);
+        let mut whole = Reading::default();
         for (file, name) in query.files.iter().zip(&names) {
             match self.options.read(file, &self.extractor) {
                 Ok(reading) => {
-                    reason.get_or_insert_with(|| reading.reason(0));
-                    prints.extend(reading.prints);
                     report.messages.extend(reading.notes.iter().map(|note| format!("{name}: {note}")));
+                    whole.append(reading);
                 }
                 Err(error) => report.fail(name, error),
             }
         }
-        if !prints.is_empty() {
-            report.extract_ms = milliseconds(start);
-            let start = Instant::now();
-            match search(&prints) {
-                Ok(answer) => {
-                    report.search_ms = milliseconds(start);
-                    report.reason = reason.filter(|_| answer.outcome() == Outcome::Inconclusive);
-                    report.messages.extend(report.reason.iter().map(|reason| format!("{}: {reason}", names[0])));
-                    report.reply = Reply::Answered(answer);
+        if !whole.prints.is_empty() {
+            match whole.answer(search) {
+                Ok(answered) => {
+                    report.messages.extend(answered.reason.iter().map(|reason| format!("{}: {reason}", names[0])));
+                    report.reply = Reply::Answered(answered);
                 }
                 Err(error) => report.fail(&names[0], error),
             }

@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ridgetree::{DEFAULT_FMR, Print, Verification};
-use ridgetree_matcher::{Prepared, paired_minutiae};
+use ridgetree::{DEFAULT_FMR, Verification, likest};
+use ridgetree_drawing::{Panel, pairs};
 
 use crate::{
     console::{Console, print_json, print_text},
-    drawing::{self, Panel},
+    drawing,
     queries::Answer,
     reading::{ReadOptions, parse_rate},
     status::Status,
@@ -61,19 +61,11 @@ impl Compare {
             (self.read.read_with_images(&self.a)?, self.read.read_with_images(&self.b)?);
         let verification = ridgetree::verify(&a.prints, &b.prints, self.fmr)?;
         if let Some(out) = &self.out {
-            let [first, second] = likest(&a.prints, &b.prints);
+            let [first, second] = likest(&a.prints, &b.prints).unwrap_or_default();
             let panels = [(&a.prints[first], &a_images[first]), (&b.prints[second], &b_images[second])];
             let panels = panels.map(|(print, image)| Panel { template: print.template(), image: image.as_ref() });
-            let [first, second] = panels.map(|panel| Prepared::new(panel.template));
-            drawing::pairs(panels, &paired_minutiae(&first, &second)).save(out, &[&self.a, &self.b])?;
+            drawing::save(&pairs(panels).0, out, &[&self.a, &self.b])?;
         }
         Ok(verification)
     }
-}
-
-/// Which print of each file to draw.
-fn likest(a: &[Print], b: &[Print]) -> [usize; 2] {
-    let pairs = (0..a.len()).flat_map(|first| (0..b.len()).map(move |second| [first, second]));
-    let scored = pairs.map(|pair| (ridgetree::compare(a[pair[0]].template(), b[pair[1]].template()), pair));
-    scored.max_by(|x, y| x.0.total_cmp(&y.0)).map_or([0, 0], |(_, pair)| pair)
 }

@@ -6,14 +6,17 @@ use std::{
 
 use anyhow::{Context, Result};
 use clap::ArgGroup;
-use ridgetree::{EnrollOptions, Enrolled, Enroller, Extractor, Gallery, Print, SearchOptions};
+use ridgetree::{
+    EnrollOptions, Enroller, Extractor, Gallery, Print, SearchOptions,
+    report::{Enrolment, Reading},
+};
 use serde::Serialize;
 
 use crate::{
     batch::{self, Pace},
-    console::{Console, Line, counted, finger_name, note, progress},
+    console::{Console, Line, counted, note, progress},
     inputs::{Input, Inputs},
-    reading::{ReadOptions, Reading, parse_rate},
+    reading::{ReadOptions, parse_rate, show_notes},
     status::Status,
     table::{
         Column::{Number, Text},
@@ -91,16 +94,12 @@ struct Loaded {
 }
 
 /// What became of one print, or of a file that gave none.
-#[derive(Serialize, Default)]
+#[derive(Serialize)]
 struct Report<'a> {
     path: &'a str,
     subject: Option<&'a str>,
-    outcome: &'static str,
-    print: Option<u64>,
-    finger: Option<String>,
-    quality: Option<u8>,
-    reason: Option<String>,
-    error: Option<String>,
+    #[serde(flatten)]
+    enrolment: Enrolment,
 }
 
 /// How many prints or files had each outcome.
@@ -132,9 +131,9 @@ impl Enroll {
             bar.inc(files.len() as u64);
             bar.suspend(|| {
                 for Loaded { path, reading, .. } in &files {
-                    reading.iter().for_each(|reading| reading.show_notes(path));
+                    reading.iter().for_each(|reading| show_notes(reading, path));
                 }
-                reports.iter().for_each(|report| tally.count(report));
+                reports.iter().for_each(|report| tally.count(&report.enrolment));
                 console.print(&mut table, &reports)
             })
         };
@@ -198,53 +197,35 @@ fn commit<'a>(enroller: &mut Enroller, files: &'a [Loaded]) -> Result<Vec<Report
     let mut outcomes = enroller.enroll(files.iter().flat_map(Loaded::prints))?.into_iter();
     let mut reports = Vec::with_capacity(files.len());
     for file in files {
-        let blank =
-            || Report { path: &file.path, subject: file.subject.as_deref(), outcome: "error", ..Report::default() };
-        let failed =
-            |cause: &dyn std::fmt::Display| Report { error: Some(format!("{}: {cause}", file.path)), ..blank() };
-        reports.extend(file.reading.as_ref().err().map(|error| failed(error)));
-        for ((index, (_, print)), outcome) in file.prints().enumerate().zip(&mut outcomes) {
-            let report = match outcome {
-                Ok(enrolled) => Report {
-                    outcome: enrolled.outcome(),
-                    print: enrolled.print_id(),
-                    reason: reason(&enrolled, file, index),
-                    ..blank()
-                },
-                Err(error) => failed(&error),
-            };
-            let finger = finger_name(print.finger());
-            reports.push(Report { finger, quality: Some(print.quality()), ..report });
-        }
+        let enrolments = match &file.reading {
+            Ok(reading) => reading.enrolments(&mut outcomes),
+            Err(error) => vec![Enrolment::failed(error.to_string())],
+        };
+        reports.extend(enrolments.into_iter().map(|mut enrolment| {
+            enrolment.error = enrolment.error.map(|cause| format!("{}: {cause}", file.path));
+            Report { path: &file.path, subject: file.subject.as_deref(), enrolment }
+        }));
     }
     Ok(reports)
 }
 
-/// Why a print was refused.
-fn reason(enrolled: &Enrolled, file: &Loaded, print: usize) -> Option<String> {
-    match enrolled {
-        Enrolled::Added { .. } | Enrolled::Already { .. } => None,
-        Enrolled::LowQuality { .. } => file.reading.as_ref().ok().map(|reading| reading.reason(print)),
-        Enrolled::Duplicate { subject, score } => Some(format!("matches {subject} with a score of {score:.1}")),
-    }
-}
-
 impl Line for Report<'_> {
     fn rows(&self) -> Vec<Vec<String>> {
-        let outcome = self.outcome.replace('_', " ");
+        let Enrolment { outcome, print, finger, quality, reason, .. } = &self.enrolment;
+        let outcome = outcome.replace('_', " ");
         vec![vec![
             self.path.to_owned(),
             self.subject.unwrap_or_default().to_owned(),
-            self.finger.clone().unwrap_or_default(),
-            self.quality.map(|quality| quality.to_string()).unwrap_or_default(),
-            self.print.map(|id| id.to_string()).unwrap_or_default(),
-            self.reason.as_ref().map_or(outcome.clone(), |reason| format!("{outcome}: {reason}")),
+            finger.clone().unwrap_or_default(),
+            quality.map(|quality| quality.to_string()).unwrap_or_default(),
+            print.map(|id| id.to_string()).unwrap_or_default(),
+            reason.as_ref().map_or(outcome.clone(), |reason| format!("{outcome}: {reason}")),
         ]]
     }
 }
 
 impl Tally {
-    fn count(&mut self, report: &Report) {
+    fn count(&mut self, report: &Enrolment) {
         report.error.iter().for_each(note);
         match report.outcome {
             "enrolled" => self.added += 1,

@@ -16,7 +16,7 @@ use serde_json::Map;
 
 use crate::{
     console::{Console, counted, note, print_json, print_text, progress},
-    reading::{parse_dpi, parse_size},
+    reading::parse_dpi,
     status::Status,
     table::{
         Column::{Number, Text},
@@ -93,7 +93,7 @@ pub struct Eval {
     dpi: Option<f32>,
 
     /// The size of headerless images of one byte a pixel
-    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    #[arg(long, value_name = "WxH", value_parser = ridgetree::ReadOptions::parse_size)]
     raw: Option<[usize; 2]>,
 }
 

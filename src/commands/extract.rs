@@ -8,15 +8,15 @@ use std::{
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ridgetree::Print;
+use ridgetree::{Print, report::finger_name};
 use ridgetree_formats::TemplateFormat;
 use serde::Serialize;
 
 use crate::{
     batch,
-    console::{Console, Line, finger_name, note, progress},
+    console::{Console, Line, note, progress},
     inputs::{Input, Inputs},
-    reading::ReadOptions,
+    reading::{ReadOptions, show_notes},
     status::Status,
     table::{
         Column::{Number, Text},
@@ -80,7 +80,7 @@ impl Extract {
                 let mut reports = Vec::new();
                 for (reading, input) in files {
                     let written = reading.and_then(|reading| {
-                        reading.show_notes(&input.name());
+                        show_notes(&reading, &input.name());
                         reading.prints.iter().try_for_each(|print| {
                             self.write(&input, print, reading.prints.len() > 1, &mut names)
                                 .map(|report| reports.push(report))

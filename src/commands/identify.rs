@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use ridgetree::{Gallery, Identification, Method, Outcome, SearchOptions, VotingMethod};
+use clap::ValueEnum;
+use ridgetree::{Gallery, Identification, Method, SearchOptions};
 use serde_json::json;
 
 use crate::{
@@ -83,14 +84,9 @@ fn parse_effort(text: &str) -> Result<f32> {
 impl Identify {
     pub fn run(self, console: Console) -> Result<Status> {
         let gallery = Gallery::open(&self.gallery)?;
-        let method = match self.method {
-            MethodName::Auto => Method::Auto,
-            MethodName::Exhaustive => Method::Exhaustive,
-            MethodName::Paths => Method::Voting { method: VotingMethod::Paths, published: self.published },
-            MethodName::Sift => Method::Voting { method: VotingMethod::Sift, published: self.published },
-        };
+        let name = self.method.to_possible_value().unwrap_or_default();
+        let method = Method::named(name.get_name(), self.published)?;
         let voting = matches!(method, Method::Voting { .. });
-        ensure!(voting || !self.published, "--published needs --method paths or sift");
         let options =
             SearchOptions { top: self.top, fpir: self.fpir, effort: self.effort, method, parameters: self.set };
         let inputs = Inputs { paths: &self.paths, manifest: self.manifest.as_deref(), own_folder: &self.gallery };
@@ -115,10 +111,6 @@ impl Identify {
 }
 
 impl Answer for Identification {
-    fn outcome(&self) -> Outcome {
-        self.outcome
-    }
-
     fn absent() -> serde_json::Value {
         json!({"match": null, "threshold": null, "quality": null, "candidates": []})
     }

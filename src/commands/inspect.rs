@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde::Serialize;
+use ridgetree::report::Findings;
+use ridgetree_drawing::{LEGEND, Panel, findings};
 
 use crate::{
-    console::{Console, Line, finger_name, note},
-    drawing::{self, Panel},
+    console::{Console, Line, note},
+    drawing,
     reading::ReadOptions,
     status::Status,
     table::{
@@ -13,9 +14,6 @@ use crate::{
         Table,
     },
 };
-
-/// A print of this quality or more is as good as most, and needs no advice.
-const GOOD_QUALITY: u8 = 40;
 
 /// Show what is found in a file's prints
 #[derive(clap::Args)]
@@ -31,49 +29,23 @@ pub struct Inspect {
     read: ReadOptions,
 }
 
-#[derive(Serialize)]
-struct Report {
-    finger: Option<String>,
-    /// Of the image, where there is one; of the template, at 500 dpi, otherwise.
-    size: [usize; 2],
-    dpi: Option<[f32; 2]>,
-    minutiae: usize,
-    has_ridges: bool,
-    quality: u8,
-    reason: Option<String>,
-}
-
 impl Inspect {
     pub fn run(self, console: Console) -> Result<Status> {
         let (reading, images) = self.read.read_with_images(&self.path)?;
-        let prints = || reading.prints.iter().zip(&images);
-        let reports: Vec<Report> = prints()
-            .enumerate()
-            .map(|(index, (print, image))| Report {
-                finger: finger_name(print.finger()),
-                size: image
-                    .as_ref()
-                    .map_or(print.template().size().map(usize::from), |image| [image.width(), image.height()]),
-                dpi: image.as_ref().map(|image| image.dpi()),
-                minutiae: print.template().minutiae().len(),
-                has_ridges: print.template().ridges().is_some(),
-                quality: print.quality(),
-                reason: (print.quality() < GOOD_QUALITY).then(|| reading.reason(index)),
-            })
-            .collect();
         let columns =
             &[Text("FINGER"), Text("SIZE"), Number("DPI"), Number("MINUTIAE"), Number("QUALITY"), Text("REASON")];
-        console.print(&mut Table::new(columns), &reports)?;
+        console.print(&mut Table::new(columns), &reading.findings().collect::<Vec<_>>())?;
         if let Some(out) = &self.out {
-            let panels = prints().map(|(print, image)| Panel { template: print.template(), image: image.as_ref() });
-            drawing::findings(&panels.collect::<Vec<_>>()).save(out, &[&self.path])?;
-            note(format_args!("{}: {}", out.display(), drawing::LEGEND));
+            let prints = reading.prints.iter().zip(&images);
+            let panels = prints.map(|(print, image)| Panel { template: print.template(), image: image.as_ref() });
+            drawing::save(&findings(&panels.collect::<Vec<_>>()), out, &[&self.path])?;
+            note(format_args!("{}: {LEGEND}", out.display()));
         }
         Ok(Status::Success)
     }
 }
 
-impl Line for Report {
+impl Line for Findings {
     fn rows(&self) -> Vec<Vec<String>> {
         let dpi = |[across, down]: [f32; 2]| {
             if across == down { format!("{across:.0}") } else { format!("{across:.0}x{down:.0}") }

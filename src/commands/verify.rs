@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ridgetree::{DEFAULT_FMR, Extractor, Gallery, Outcome, Verification};
+use ridgetree::{DEFAULT_FMR, Extractor, Gallery, Verification};
 use serde_json::json;
 
 use crate::{
@@ -53,10 +53,6 @@ impl Verify {
 }
 
 impl Answer for Verification {
-    fn outcome(&self) -> Outcome {
-        self.outcome
-    }
-
     fn absent() -> serde_json::Value {
         json!({"score": null, "threshold": null, "quality": null})
     }

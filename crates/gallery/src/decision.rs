@@ -9,6 +9,7 @@ const CONCLUSIVE_QUALITY: u8 = 25;
 
 /// The answer to a query.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     /// The score reached the threshold.

@@ -75,6 +75,12 @@ pub enum Error {
     OtherPosition { print_id: u64, finger: crate::Finger },
     #[error("a query holds from 1 to {max} prints, not {0}", max = SearchOptions::MAX_PROBES)]
     QuerySize(usize),
+    #[error("it was stopped, and the next run goes on from there")]
+    Stopped,
+    #[error("the gallery has no token {0:?}")]
+    NoToken(String),
+    #[error("the gallery has had a token {0:?} already, and the audit log must tell them apart: choose another name")]
+    TokenNameTaken(String),
     #[error("{0:?} exists already")]
     Exists(PathBuf),
     #[error("line {line}: {cause}")]

@@ -68,6 +68,7 @@ impl Default for SearchOptions {
 
 /// Whose a query is.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Identification {
     /// The answer.
@@ -88,6 +89,7 @@ pub struct Identification {
 
 /// A subject that a search found.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Candidate {
     /// Their name.

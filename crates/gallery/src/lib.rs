@@ -10,34 +10,41 @@
 //!
 //! A gallery may be shared by threads and by processes. Each call sees whatever was acknowledged before it began.
 
+mod browsing;
 mod cascade;
 mod check;
 mod decision;
 mod dedup;
 mod enroll;
 mod error;
+mod error_kind;
 mod exhaustive;
 mod fusion;
 mod gallery;
 mod identify;
 mod images;
 mod indexes;
+mod named;
 mod portable;
 mod print;
 mod query;
 mod reading;
+pub mod report;
 mod searchable;
 mod subjects;
+mod tokens;
 mod unique;
 mod verify;
 mod voting;
 mod voting_index;
 
+pub use browsing::{Page, likest};
 pub use check::Checked;
 pub use decision::Outcome;
-pub use dedup::{Band, DedupOptions, DuplicatePair, Duplicates};
+pub use dedup::{Band, DedupOptions, DedupProgress, DuplicatePair, Duplicates};
 pub use enroll::{EnrollOptions, Enrolled, Enroller};
 pub use error::{Error, Result};
+pub use error_kind::ErrorKind;
 pub use gallery::{Gallery, IndexInfo, Info};
 pub use identify::{Candidate, Identification, Method, SearchOptions};
 pub use images::Reextracted;
@@ -50,6 +57,7 @@ pub use ridgetree_matcher::CALIBRATION_VERSION;
 pub use ridgetree_store::{BadName, Error as StoreError, PrintRecord};
 pub use ridgetree_template::{Finger, Image, Minutia, MinutiaKind, Template};
 pub use subjects::{Removed, Subject};
+pub use tokens::{Secret, Token, TokenScope};
 pub use verify::{DEFAULT_FMR, Verification, compare, verify};
 pub use voting_index::{VotingIndex, VotingMethod};
 

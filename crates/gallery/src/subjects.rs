@@ -21,7 +21,8 @@ pub struct Subject {
 }
 
 /// What a removal did.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Removed {
     /// How many prints went.
@@ -35,7 +36,7 @@ pub(crate) fn id(snapshot: &dyn Snapshot, name: &str) -> Result<u64> {
     snapshot.subject_id(&Name::new(name)?)?.ok_or_else(|| Error::NoSubject(name.to_owned()))
 }
 
-fn subject(snapshot: &dyn Snapshot, id: u64) -> Result<Subject> {
+pub(crate) fn subject(snapshot: &dyn Snapshot, id: u64) -> Result<Subject> {
     Ok(Subject { name: snapshot.name(id)?.into(), prints: snapshot.prints_of(id)? })
 }
 

@@ -11,6 +11,7 @@ pub const DEFAULT_FMR: f64 = 1e-4;
 
 /// Whether a query is of one given person.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Verification {
     /// The answer.

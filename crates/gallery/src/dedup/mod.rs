@@ -6,10 +6,12 @@
 
 mod progress;
 mod report;
+mod saved;
 mod sweep;
 
 use ridgetree_matcher::best_of;
 use ridgetree_store::{PrintRecord, Snapshot};
+pub use saved::DedupProgress;
 use serde::Serialize;
 
 use crate::{Gallery, Print, Result, SearchOptions, decision::threshold, print::hash, query::Query, subjects};
@@ -43,6 +45,7 @@ impl Default for DedupOptions {
 
 /// How sure a duplicate is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Band {
     /// Strangers would hardly ever score this high, in however many pairs the gallery has.
@@ -53,6 +56,7 @@ pub enum Band {
 
 /// Two subjects who share a finger.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct DuplicatePair {
     /// The same for pairs that a chain of pairs joins. It counts from 1.
@@ -68,7 +72,8 @@ pub struct DuplicatePair {
 }
 
 /// What a search for duplicates found.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Duplicates {
     /// The pairs, group by group, the best first.
@@ -100,6 +105,19 @@ impl Gallery {
         against: Option<&Self>,
         options: &DedupOptions,
         mut progress: impl FnMut(u64, u64),
+    ) -> Result<Duplicates> {
+        self.dedup_while(against, options, |done, total| {
+            progress(done, total);
+            true
+        })
+    }
+
+    /// As [`Gallery::dedup`], but it ends with [`Error::Stopped`](crate::Error::Stopped) once `progress` gives `false`.
+    pub fn dedup_while(
+        &self,
+        against: Option<&Self>,
+        options: &DedupOptions,
+        mut progress: impl FnMut(u64, u64) -> bool,
     ) -> Result<Duplicates> {
         let run = Run::new(self, against, options)?;
         let (mut reached, searched) = run.sweep(&mut progress)?;

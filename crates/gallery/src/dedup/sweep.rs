@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use ridgetree_store::PrintRecord;
 
 use super::{Run, progress::Progress, score_subjects};
-use crate::{Result, cascade, searchable::Scope};
+use crate::{Error, Result, cascade, searchable::Scope};
 
 /// Prints for each thread between two commits: about a second's work, which is what a kill loses.
 const PAGE_PRINTS: usize = 128;
@@ -17,7 +17,7 @@ const FUSION_MARGIN: f32 = 25.0;
 
 impl Run<'_> {
     /// Gives the progress at its end, and the number of searches.
-    pub(super) fn sweep(&self, tell: &mut dyn FnMut(u64, u64)) -> Result<(Progress, u64)> {
+    pub(super) fn sweep(&self, tell: &mut dyn FnMut(u64, u64) -> bool) -> Result<(Progress, u64)> {
         let mut progress = self.resume()?;
         let ends = [self.sides[0].store.read()?.state().last_change, progress.other_end()];
         let sides = if self.within { 0..1 } else { 0..2 };
@@ -34,7 +34,9 @@ impl Run<'_> {
                 progress.searched[side] = page.last().map_or(ends[side], |last| last.id);
                 self.save(&progress, &links.concat())?;
                 searches += page.len() as u64;
-                tell(total - left(&progress), total);
+                if !tell(total - left(&progress), total) {
+                    return Err(Error::Stopped);
+                }
             }
         }
         if self.within {

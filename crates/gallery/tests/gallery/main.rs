@@ -7,6 +7,7 @@ mod erasure;
 mod fixtures;
 mod model;
 mod search;
+mod serving;
 mod transfer;
 mod voting;
 

@@ -1,10 +1,19 @@
-//! Pictures of what was found in prints. Lengths are pixels of the picture.
+//! Pictures of what was found in prints.
+//!
+//! [`findings`] and [`pairs`] lay [`Panel`]s out on a [`Canvas`] and mark them. A drawing shows the ridges, so it is as
+//! sensitive as the print. Lengths are pixels of the picture.
 
 mod canvas;
+mod ridges;
 
-use ridgetree::{Image, Minutia, MinutiaKind, Template};
+use ridgetree_matcher::{Prepared, paired_minutiae};
+use ridgetree_template::{Image, Minutia, MinutiaKind, Template};
 
-use self::canvas::{Canvas, Colour, Point};
+pub use self::canvas::Canvas;
+use self::{
+    canvas::{Colour, Point},
+    ridges::Waves,
+};
 
 /// What [`findings`] draws.
 pub const LEGEND: &str = "red: ending, blue: bifurcation, strokes: ridge flow, green to orange: clear to poor ridges, \
@@ -15,6 +24,7 @@ const ENDING: Colour = [230, 20, 30];
 const BIFURCATION: Colour = [0, 70, 255];
 const UNTYPED: Colour = [170, 0, 200];
 const UNPAIRED: Colour = [110; 3];
+const REDRAWN: Colour = [40, 50, 70];
 const FLOW: Colour = [0, 90, 60];
 /// By a cell's quality, with their opacities.
 const TINTS: [(Colour, f32); 4] = [(PAPER, 0.55), ([255, 130, 0], 0.25), ([235, 220, 0], 0.22), ([0, 200, 80], 0.2)];
@@ -32,10 +42,12 @@ const MAX_SIDE: f32 = 4000.0;
 /// A card's rolled fingers make a row for each hand.
 const COLUMNS: usize = 5;
 
-/// A print to draw. Without its image, the marks stand on blank paper.
+/// A print to draw.
 #[derive(Clone, Copy)]
 pub struct Panel<'a> {
+    /// What was found in it.
     pub template: &'a Template,
+    /// Without one the ridges are drawn again from the template, if it has them.
     pub image: Option<&'a Image>,
 }
 
@@ -92,8 +104,9 @@ pub fn findings(panels: &[Panel]) -> Canvas {
     canvas
 }
 
-/// Two prints side by side, with a line between the minutiae of each pair.
-pub fn pairs(panels: [Panel; 2], pairs: &[[usize; 2]]) -> Canvas {
+/// Two prints side by side, with a line between the minutiae of each pair, and the number of pairs.
+pub fn pairs(panels: [Panel; 2]) -> (Canvas, usize) {
+    let pairs = paired_minutiae(&Prepared::new(panels[0].template), &Prepared::new(panels[1].template));
     let (mut canvas, frames) = lay_out(&panels);
     for (panel, &frame) in panels.iter().zip(&frames) {
         panel.template.minutiae().iter().for_each(|minutia| mark(&mut canvas, frame, minutia, UNPAIRED));
@@ -106,7 +119,7 @@ pub fn pairs(panels: [Panel; 2], pairs: &[[usize; 2]]) -> Canvas {
         });
         canvas.line(a, b, 1.0, colour);
     }
-    canvas
+    (canvas, pairs.len())
 }
 
 fn mark(canvas: &mut Canvas, frame: Frame, minutia: &Minutia, colour: Colour) {
@@ -130,7 +143,13 @@ fn lay_out(panels: &[Panel]) -> (Canvas, Vec<Frame>) {
     };
     let frames: Vec<Frame> = (0..panels.len()).map(frame).collect();
     for (panel, frame) in panels.iter().zip(&frames) {
-        let (Some(image), size) = (panel.image, panel.template.size().map(f32::from)) else { continue };
+        let size = panel.template.size().map(f32::from);
+        let Some(image) = panel.image else {
+            if let Some(waves) = panel.template.ridges().map(Waves::new) {
+                canvas.paint(frame.corner, frame.place(size), |point| (REDRAWN, INK * waves.ink(frame.unplace(point))));
+            }
+            continue;
+        };
         canvas.paint(frame.corner, frame.place(size), |point| {
             let [x, y] = frame.unplace(point);
             let along =

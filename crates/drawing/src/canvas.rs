@@ -1,8 +1,7 @@
 //! A colour picture with smooth lines and rings.
 
-use std::{io::Write, path::Path};
+use std::io;
 
-use anyhow::{Context, Result, ensure};
 use ridgetree_formats::encode_png;
 
 pub type Colour = [u8; 3];
@@ -11,18 +10,19 @@ pub type Point = [f32; 2];
 /// What viewers assume. A drawing is no print, so it claims no scanner's resolution.
 const SCREEN_DPI: f32 = 96.0;
 
+/// A drawing.
 pub struct Canvas {
     size: [usize; 2],
     pixels: Vec<Colour>,
 }
 
 impl Canvas {
-    pub fn new(size: [usize; 2], colour: Colour) -> Self {
+    pub(crate) fn new(size: [usize; 2], colour: Colour) -> Self {
         Self { size, pixels: vec![colour; size[0] * size[1]] }
     }
 
     /// Lays a colour over each pixel of a box, with an opacity from 0 to 1.
-    pub fn paint(&mut self, from: Point, to: Point, paint: impl Fn(Point) -> (Colour, f32)) {
+    pub(crate) fn paint(&mut self, from: Point, to: Point, paint: impl Fn(Point) -> (Colour, f32)) {
         let span = |axis: usize| from[axis] as usize..(to[axis].ceil() as usize).min(self.size[axis]);
         let (columns, rows) = (span(0), span(1));
         for (x, y) in rows.flat_map(|y| columns.clone().map(move |x| (x, y))) {
@@ -33,7 +33,7 @@ impl Canvas {
         }
     }
 
-    pub fn line(&mut self, [ax, ay]: Point, [bx, by]: Point, width: f32, colour: Colour) {
+    pub(crate) fn line(&mut self, [ax, ay]: Point, [bx, by]: Point, width: f32, colour: Colour) {
         let (dx, dy) = (bx - ax, by - ay);
         self.paint([ax.min(bx) - width, ay.min(by) - width], [ax.max(bx) + width, ay.max(by) + width], |[x, y]| {
             let along = (((x - ax) * dx + (y - ay) * dy) / (dx * dx + dy * dy + f32::EPSILON)).clamp(0.0, 1.0);
@@ -41,27 +41,16 @@ impl Canvas {
         });
     }
 
-    pub fn ring(&mut self, centre: Point, radius: f32, width: f32, colour: Colour) {
+    pub(crate) fn ring(&mut self, centre: Point, radius: f32, width: f32, colour: Colour) {
         let corner = |sign: f32| centre.map(|at| at + sign * (radius + width));
         self.paint(corner(-1.0), corner(1.0), |[x, y]| {
             (colour, coverage([x - centre[0], y - centre[1]], radius, width))
         });
     }
 
-    /// Writes a PNG file that only its owner can read, unless it would replace one of the `inputs`.
-    pub fn save(&self, path: &Path, inputs: &[&Path]) -> Result<()> {
-        let write = || -> Result<()> {
-            let real = path.canonicalize().ok();
-            let is_input = real.is_some() && inputs.iter().any(|input| input.canonicalize().ok() == real);
-            ensure!(!is_input, "the drawing would replace the print itself");
-            let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
-            ensure!(is_png, "a drawing's name must end in .png");
-            // A new file, since one that is there may be readable by others.
-            let mut file = tempfile::NamedTempFile::new_in(path.with_file_name("."))?;
-            file.write_all(&encode_png(self.pixels.as_flattened(), self.size, [SCREEN_DPI; 2])?)?;
-            Ok(file.persist(path).map(drop)?)
-        };
-        write().with_context(|| path.display().to_string())
+    /// The bytes of a PNG file.
+    pub fn png(&self) -> io::Result<Vec<u8>> {
+        encode_png(self.pixels.as_flattened(), self.size, [SCREEN_DPI; 2])
     }
 }
 
