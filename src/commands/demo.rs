@@ -1,17 +1,24 @@
 use std::{
     fs,
+    io::{self, IsTerminal},
+    net::SocketAddr,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
+use ridgetree::{Gallery, TokenScope};
 use ridgetree_formats::encode_png;
+use ridgetree_server::{Config, Limits, Sample, Server, Transport};
 use ridgetree_synth::SyntheticFinger;
+use serde_json::json;
 
+use super::serve::parse_address;
 use crate::{
     Cli,
     batch::{self, Pace},
-    console::{Console, print_text},
+    console::{Console, print_json, print_text},
     status::Status,
     table::printable,
 };
@@ -19,6 +26,7 @@ use crate::{
 const SEED: u64 = 1;
 const SUBJECTS: [&str; 6] = ["alice", "bob", "carol", "dave", "erin", "frank"];
 const STRANGER: &str = "stranger";
+const TOKEN_PREFIX: &str = "demo-";
 
 /// Marks a folder as the demo's own, so that it never writes among anyone's files.
 const MARKER: &str = ".ridgetree-demo";
@@ -29,6 +37,15 @@ pub struct Demo {
     /// The folder to leave the pictures and the gallery in
     #[arg(long, value_name = "DIR", default_value = "ridgetree-demo")]
     out: PathBuf,
+
+    /// Then open the web page, with prints to try
+    #[arg(long)]
+    serve: bool,
+
+    /// With --serve, the loopback address and port [default: a free port]
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:0", hide_default_value = true)]
+    #[arg(value_parser = parse_address, requires = "serve")]
+    listen: SocketAddr,
 }
 
 impl Demo {
@@ -63,7 +80,46 @@ impl Demo {
         say(&format!(
             "\nA score of 40 is reached by 1 in 10,000 different fingers. The files are yours to try:\n{tries}"
         ))?;
+        if self.serve {
+            self.serve(gallery.as_ref(), probes.as_ref(), console)?;
+        }
         Ok(Status::Success)
+    }
+
+    /// Its token is in the link, so it lasts only as long as the server.
+    fn serve(&self, gallery: &Path, probes: &Path, console: Console) -> Result<()> {
+        let sample = |name: &str| {
+            let name = format!("{name}_1.png");
+            fs::read(probes.join(&name)).map(|png| Sample { name, png })
+        };
+        let server = Server::bind(Config {
+            listen: self.listen,
+            transport: Transport::Loopback,
+            audit_log: self.out.join("audit.jsonl"),
+            threads: console.threads(),
+            limits: Limits::default(),
+            samples: SUBJECTS.into_iter().chain([STRANGER]).map(sample).collect::<Result<_, _>>()?,
+        })?;
+        let gallery = Arc::new(Gallery::open(gallery)?);
+        let earlier = gallery.tokens()?;
+        // A demo that was killed has left its own.
+        for token in earlier.iter().filter(|token| token.name.starts_with(TOKEN_PREFIX) && token.revoked_at.is_none()) {
+            gallery.revoke_token(&token.name)?;
+        }
+        let name = format!("{TOKEN_PREFIX}{}", earlier.len() + 1);
+        let secret = gallery.create_token(&name, &[TokenScope::Admin])?;
+        let link = format!("{}/#token={}", server.url(), secret.reveal());
+        if console.json {
+            print_json(&[json!({"url": server.url(), "token": secret.reveal()})])?;
+        } else {
+            print_text(&format!("\nThe web page is at this link until you press Ctrl-C:\n  {link}\n"))?;
+            if io::stdout().is_terminal() {
+                // Without a browser, the link is enough.
+                let _ = open::that_detached(&link);
+            }
+        }
+        server.run(&gallery, gallery.path().display().to_string());
+        Ok(gallery.revoke_token(&name).map(drop)?)
     }
 
     fn claim_folder(&self) -> Result<()> {

@@ -21,7 +21,9 @@ mod merge;
 mod reextract;
 mod remove;
 mod rename;
+mod serve;
 mod synth;
+mod token;
 mod verify;
 
 use anyhow::Result;
@@ -43,6 +45,8 @@ pub enum Command {
     Rename(rename::Rename),
     Merge(merge::Merge),
     Dedup(dedup::Dedup),
+    Serve(serve::Serve),
+    Token(token::Token),
     Check(check::Check),
     Backup(backup::Backup),
     Export(export::Export),
@@ -71,6 +75,8 @@ impl Command {
             Self::Rename(command) => command.run(console),
             Self::Merge(command) => command.run(console),
             Self::Dedup(command) => command.run(console),
+            Self::Serve(command) => command.run(console),
+            Self::Token(command) => command.run(console),
             Self::Check(command) => command.run(console),
             Self::Backup(command) => command.run(console),
             Self::Export(command) => command.run(console),

@@ -1,6 +1,8 @@
-//! Options as people write them.
+//! Options and outcomes as people write them.
 
-use crate::{Error, FormatError, Image, Method, ReadOptions, Result, VotingMethod};
+use crate::{
+    EnrollOptions, Error, FormatError, Image, Method, Outcome, ReadOptions, Result, SearchOptions, VotingMethod,
+};
 
 impl Method {
     /// `auto`, `exhaustive`, `paths` or `sift`. Only the last two can be `published`.
@@ -14,6 +16,28 @@ impl Method {
             ("exhaustive", _) => Ok(Self::Exhaustive),
             _ => Err(Error::Option { name: "method", range: "auto, exhaustive, paths or sift" }),
         }
+    }
+}
+
+impl Outcome {
+    /// `match`, `no_match` or `inconclusive`.
+    pub fn name(self) -> &'static str {
+        ["match", "no_match", "inconclusive"][self as usize]
+    }
+}
+
+impl EnrollOptions {
+    /// The defaults, but for what is stated. An `fpir` is for a `unique` enrolment alone.
+    pub fn stated(min_quality: Option<u8>, unique: bool, fpir: Option<f64>) -> Result<Self> {
+        let usual = SearchOptions::default();
+        let search = SearchOptions { fpir: fpir.unwrap_or(usual.fpir), ..usual };
+        search.check()?;
+        if min_quality > Some(100) {
+            return Err(Error::Option { name: "min_quality", range: "from 0 to 100" });
+        } else if fpir.is_some() && !unique {
+            return Err(Error::Option { name: "fpir", range: "given with unique" });
+        }
+        Ok(Self { min_quality: min_quality.unwrap_or(Self::default().min_quality), unique: unique.then_some(search) })
     }
 }
 

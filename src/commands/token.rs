@@ -1,0 +1,84 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use ridgetree::{Gallery, TokenScope};
+use serde_json::json;
+
+use crate::{
+    console::{Console, Line},
+    status::Status,
+    table::{Column::Text, Table},
+};
+
+/// Make, list and revoke the tokens that `serve` accepts
+#[derive(clap::Args)]
+pub struct Token {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Make a token and print it, this once
+    Create {
+        /// The gallery's folder, which is made if it is new
+        gallery: PathBuf,
+
+        /// What the audit log is to call it
+        name: String,
+
+        /// What it may do; admin is everything
+        #[arg(long, required = true, value_name = "SCOPES", value_delimiter = ',', value_parser = scope_parser())]
+        scope: Vec<TokenScope>,
+    },
+    /// List the tokens, without their secrets
+    List {
+        /// The gallery's folder
+        gallery: PathBuf,
+    },
+    /// Make a token useless, on running servers too
+    Revoke {
+        /// The gallery's folder
+        gallery: PathBuf,
+
+        /// The token's name
+        name: String,
+    },
+}
+
+fn scope_parser() -> impl TypedValueParser<Value = TokenScope> {
+    let named = |name: String| TokenScope::ALL.into_iter().find(|scope| scope.name() == name).ok_or("no such scope");
+    PossibleValuesParser::new(TokenScope::ALL.map(TokenScope::name)).try_map(named)
+}
+
+impl Token {
+    pub fn run(self, console: Console) -> Result<Status> {
+        match self.action {
+            Action::Create { gallery, name, scope } => {
+                let secret = Gallery::open_or_create(gallery)?.create_token(&name, &scope)?;
+                console.done(json!({"name": name, "token": secret.reveal()}), secret.reveal())
+            }
+            Action::List { gallery } => {
+                let columns = &[Text("NAME"), Text("SCOPES"), Text("CREATED"), Text("REVOKED")];
+                console.print(&mut Table::new(columns), &Gallery::open(gallery)?.tokens()?)?;
+                Ok(Status::Success)
+            }
+            Action::Revoke { gallery, name } => {
+                console.done(Gallery::open(gallery)?.revoke_token(&name)?, format_args!("revoked {name}"))
+            }
+        }
+    }
+}
+
+impl Line for ridgetree::Token {
+    fn rows(&self) -> Vec<Vec<String>> {
+        let scopes: Vec<_> = self.scopes.iter().map(|scope| scope.name()).collect();
+        vec![vec![
+            self.name.clone(),
+            scopes.join(","),
+            self.created_at.clone(),
+            self.revoked_at.clone().unwrap_or_default(),
+        ]]
+    }
+}
