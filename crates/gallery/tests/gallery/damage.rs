@@ -1,4 +1,4 @@
-use ridgetree::{Error, Method, StoreError};
+use ridgetree::{DedupOptions, Error, Method, StoreError};
 
 use crate::*;
 
@@ -114,4 +114,45 @@ fn a_lost_emptied_or_newer_store_is_never_taken_for_an_empty_gallery() {
     assert!(matches!(Gallery::open_or_create(folder.path()), Err(Error::Store(StoreError::Damaged(_)))));
     fs::remove_file(&store).unwrap();
     assert!(matches!(Gallery::open_or_create(folder.path()), Err(Error::StoreMissing(_))));
+}
+
+#[test]
+fn commits_that_a_damaged_or_missing_log_held_are_not_dropped_quietly() {
+    let (folder, mut random) = (closed_gallery(), Pcg64::seed_from_u64(3));
+    let gallery = Gallery::open(folder.path()).unwrap();
+    (SUBJECTS..SUBJECTS + 3).for_each(|finger| enroll(&gallery, finger..finger + 1));
+    for trial in 0..trials(20) {
+        // A copy of an open gallery is what a crash leaves.
+        let crashed = copy(folder.path());
+        match trial {
+            0 => fs::remove_file(crashed.path().join("store.db-wal")).unwrap(),
+            1 => fs::write(crashed.path().join("store.db-last"), [0xee; 12]).unwrap(),
+            _ => damage(&crashed.path().join("store.db-wal"), &mut random),
+        }
+        let gallery = Gallery::open(crashed.path());
+        if let Err(error) = &gallery {
+            assert!(trial != 1 && error.to_string().contains("were acknowledged and are gone"), "{trial}: {error}");
+            fs::remove_file(crashed.path().join("store.db-last")).unwrap();
+        }
+        let checked = Gallery::open(crashed.path()).unwrap().check().unwrap();
+        assert_eq!((checked.faults, checked.prints == SUBJECTS as u64 + 3), (vec![], gallery.is_ok()), "trial {trial}");
+    }
+}
+
+#[test]
+fn a_damaged_list_of_duplicates_hides_no_pair() {
+    let (folder, gallery) = gallery_of(20);
+    assert!(gallery.enroll("twin", &print(17, 0)).is_ok());
+    assert_eq!(gallery.dedup(None, &DedupOptions::default(), |_, _| {}).unwrap().pairs.len(), 1);
+    drop(gallery);
+    // SQLite's record of list 0 with the prints 18 and 21, in either order.
+    let store = folder.path().join("store.db");
+    let mut bytes = fs::read(&store).unwrap();
+    while let Some(at) = bytes.windows(6).position(|it| matches!(it, [4, 8, 1, 1, 18, 21] | [4, 8, 1, 1, 21, 18])) {
+        bytes[at + 4] ^= 1;
+    }
+    fs::write(&store, bytes).unwrap();
+    let gallery = Gallery::open(folder.path()).unwrap();
+    assert!(gallery.dedup(None, &DedupOptions::default(), |_, _| {}).is_err());
+    assert_eq!(gallery.check().unwrap().faults, ["a list of duplicates fails its checksum"]);
 }

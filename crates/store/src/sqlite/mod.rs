@@ -2,6 +2,7 @@
 
 mod pool;
 mod read;
+mod receipt;
 mod vault;
 mod write;
 
@@ -13,6 +14,7 @@ use std::{
 };
 
 use pool::{Lease, Pool, WRITE_PATIENCE};
+use receipt::Receipt;
 use rusqlite::{Connection, ErrorCode, types::ValueRef};
 
 use crate::{Error, Result, Snapshot, State, Store, Transaction, draft_of};
@@ -29,9 +31,13 @@ const WIPE_PATIENCE: Duration = Duration::from_secs(2);
 /// Present from a removal's commit until the log is known to be clear of it.
 const UNWIPED: &str = "store.unwiped";
 
+/// Followed by a list's number. The value is the sum of its pairs' checksums, which shows a changed or a hidden one.
+const PAIRS_SUM: &str = "store.pairs.";
+
 /// A [`Store`] in one file that only its owner can read, with a write-ahead log beside it while it is open.
 pub struct SqliteStore {
     path: PathBuf,
+    receipt: Receipt,
     readers: Pool,
     scanners: Pool,
     writers: Pool,
@@ -62,10 +68,12 @@ impl SqliteStore {
         bytes.starts_with(b"SQLite format 3\0")
     }
 
-    /// Opens a store that exists. It reads the header and nothing more.
+    /// Opens a store that exists. It reads the header and the last commit, and nothing more.
     pub fn open(path: &Path) -> Result<Self> {
+        let path = std::path::absolute(path)?;
         let store = Self {
-            path: std::path::absolute(path)?,
+            receipt: Receipt::of(&path),
+            path,
             readers: Pool::readers(),
             scanners: Pool::scanners(),
             writers: Pool::writers(),
@@ -79,7 +87,7 @@ impl SqliteStore {
         } else if format > Self::FORMAT {
             Err(Error::Newer { found: format, newest: Self::FORMAT })
         } else {
-            Ok(store)
+            store.check_receipt().map(|()| store)
         }
     }
 }
@@ -127,6 +135,20 @@ impl Store for SqliteStore {
 }
 
 impl SqliteStore {
+    fn check_receipt(&self) -> Result<()> {
+        // In this order, or another process's commit could come between the two.
+        let (acknowledged, held) = (self.receipt.last_change(), self.read()?.state().last_change);
+        if held >= acknowledged {
+            return Ok(());
+        }
+        Err(Error::Damaged(format!(
+            "changes {} to {acknowledged} were acknowledged and are gone, so its log was damaged or left behind, or it \
+             is an older copy. To go on without them, delete {:?}",
+            held + 1,
+            self.receipt.path()
+        )))
+    }
+
     fn wipe_within(&self, patience: Duration) -> Result<bool> {
         let Some(before) = self.read()?.settings(UNWIPED)?.pop() else { return Ok(true) };
         let db = self.writers.lease(&self.path)?;
@@ -140,6 +162,13 @@ impl SqliteStore {
         db.execute("DELETE FROM settings WHERE key = ? AND value = ?", before)?;
         Ok(true)
     }
+}
+
+/// The name of a file that goes with the store.
+fn beside(store: &Path, suffix: &str) -> PathBuf {
+    let mut name = store.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
 }
 
 /// Has `fill` write a database into a private file, and then gives it its name. Gives `false` if the name is taken.

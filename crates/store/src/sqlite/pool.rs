@@ -10,6 +10,7 @@ use std::{
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
+use super::beside;
 use crate::Result;
 
 /// Longer than any transaction of a bulk enrolment, and than a compaction of millions of prints.
@@ -71,10 +72,8 @@ impl Pool {
 
 /// Even a reader makes the log's files, which it cannot do in a read-only folder.
 fn cannot_make_log(error: &rusqlite::Error, path: &Path) -> bool {
-    let mut log = path.as_os_str().to_owned();
-    log.push("-wal");
     matches!(error.sqlite_error_code(), Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen))
-        && Path::new(&log).try_exists().is_ok_and(|exists| !exists)
+        && beside(path, "-wal").try_exists().is_ok_and(|exists| !exists)
 }
 
 /// A connection that goes back to its pool, with any open transaction undone.

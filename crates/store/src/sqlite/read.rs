@@ -6,7 +6,7 @@ use ridgetree_template::{Finger, Template};
 use rusqlite::{Connection, OptionalExtension, Params, Row};
 
 use super::{
-    Session, checksum,
+    PAIRS_SUM, Session, checksum,
     vault::{IMAGES, NAMES, TEMPLATES},
 };
 use crate::{Error, Name, PrintRecord, Removal, Result, Snapshot, State};
@@ -60,6 +60,12 @@ impl Session<'_> {
         let mut select = self.db.prepare_cached("SELECT name, name_hash, prints FROM subjects WHERE id = ?")?;
         let subject = select.query_row([id], |row| row.try_into()).optional()?;
         subject.ok_or_else(|| Error::Damaged(format!("subject {id} is missing")))
+    }
+
+    pub(super) fn pairs_sum(&self, list: u64) -> Result<u32> {
+        let key = format!("{PAIRS_SUM}{list}");
+        let sum = self.settings(&key)?.into_iter().find(|(found, _)| *found == key);
+        Ok(sum.and_then(|(_, sum)| sum.parse().ok()).unwrap_or(0))
     }
 }
 
@@ -167,7 +173,11 @@ impl Snapshot for Session<'_> {
     }
 
     fn pairs(&self, list: u64) -> Result<Vec<[u64; 2]>> {
-        self.all("SELECT a, b FROM pairs WHERE list = ? ORDER BY a, b", [list], |row| Ok([row.get(0)?, row.get(1)?]))
+        let sql = "SELECT a, b FROM pairs WHERE list = ? ORDER BY a, b";
+        let pairs = self.all(sql, [list], |row| Ok([row.get(0)?, row.get(1)?]))?;
+        let sum = pairs.iter().fold(0u32, |sum, pair| sum.wrapping_add(checksum(pair, &[])));
+        let sound = sum == self.pairs_sum(list)?;
+        sound.then_some(pairs).ok_or_else(|| Error::Damaged("a list of duplicates fails its checksum".to_owned()))
     }
 
     fn byte_len(&self) -> Result<u64> {
@@ -179,6 +189,12 @@ impl Snapshot for Session<'_> {
     fn structural_faults(&self) -> Result<Vec<String>> {
         let mut faults = self.all("PRAGMA integrity_check", (), |row| Ok(row.get::<_, String>(0)?))?;
         faults.retain(|fault| fault != "ok");
+        for list in self.settings(PAIRS_SUM)?.iter().filter_map(|(key, _)| key[PAIRS_SUM.len()..].parse().ok()) {
+            match self.pairs(list) {
+                Err(Error::Damaged(fault)) => faults.push(fault),
+                read => drop(read?),
+            }
+        }
         Ok(faults)
     }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use rusqlite::{Connection, Params};
 
 use super::{
-    Session, UNWIPED, checksum,
+    PAIRS_SUM, Session, UNWIPED, checksum,
     read::{name_hash, print_checksum, setting_checksum},
     vault::{IMAGES, NAMES, TEMPLATES},
 };
@@ -118,22 +118,29 @@ impl Transaction for Session<'_> {
     }
 
     fn add_pair(&mut self, list: u64, [a, b]: [u64; 2]) -> Result<()> {
-        self.run("INSERT OR IGNORE INTO pairs VALUES (?, ?, ?)", [list, a, b])
+        if self.db.prepare_cached("INSERT OR IGNORE INTO pairs VALUES (?, ?, ?)")?.execute([list, a, b])? == 0 {
+            return Ok(());
+        }
+        let sum = self.pairs_sum(list)?.wrapping_add(checksum(&[a, b], &[]));
+        self.set(&format!("{PAIRS_SUM}{list}"), Some(&sum.to_string()))
     }
 
     fn commit(mut self: Box<Self>) -> Result<State> {
-        let (store, state) = (self.store, self.state);
+        let (store, state, changed) = (self.store, self.state, self.state != self.began);
         let overdue = !self.erased && !self.settings(UNWIPED)?.is_empty();
         if self.erased {
             self.set(UNWIPED, Some(&state.last_change.to_string()))?;
         }
-        if state != self.began {
+        if changed {
             record_commit(&self.db, state)?;
         }
         self.run("COMMIT", ())?;
         drop(self);
+        // The commit stands whatever becomes of these, and the next one tries again.
+        if changed {
+            let _ = store.receipt.raise_to(state.last_change);
+        }
         if overdue {
-            // The commit stands whatever becomes of this, and the next one tries again.
             let _ = store.wipe_within(Duration::ZERO);
         }
         Ok(state)
