@@ -28,13 +28,17 @@ mod tones;
 use ridgetree_template::{DPI, Image, Template};
 
 use crate::{contrast::Normalised, flow::Flow, gabor::Response, mask::Mask};
-pub use crate::{flaw::Flaw, resolution::DpiDoubt, slap::split_slap};
+pub use crate::{
+    flaw::Flaw,
+    resolution::{DpiDoubt, corrected_dpi},
+    slap::split_slap,
+};
 
 /// Written into each template. It changes when the same image would give another template.
 pub const VERSION: u16 = 1;
 
 /// The longest side of an image, in inches: a whole ten-print card.
-pub const MAX_INCHES: f32 = 8.0;
+pub const MAX_INCHES: f32 = Image::MAX_INCHES;
 
 /// Why an image gave no template.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

@@ -18,6 +18,9 @@ const PERIOD_SPREAD: f32 = 0.25;
 /// 99% of prints lie within this. Outside it, other resolutions are tried.
 const USUAL_PERIODS: Range<f32> = 7.0..11.9;
 
+/// 97% lie within this. An error of 40% in the dpi, which hides about half of the matches, moves most prints out of it.
+const TRUSTED_PERIODS: Range<f32> = 7.25..11.35;
+
 /// Outside this, the measure is at its limit and the true period lies beyond.
 const READABLE_PERIODS: Range<f32> = 6.15..13.3;
 
@@ -111,31 +114,25 @@ pub fn settle(
     }
 }
 
-/// A doubt about the resolution of an image that gave a template.
+/// A ridge spacing that a wrong dpi may have caused, though some fingers have it.
 #[derive(Debug, Clone, Copy, PartialEq, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
-pub enum DpiDoubt {
-    #[error("read at {used:.0} dpi, since its ridge spacing does not fit {stated:.0}")]
-    Corrected { stated: f32, used: f32 },
-    #[error("its ridges are unusually {} for {stated:.0} dpi: check the resolution", if *is_wide { "wide" } else { "fine" })]
-    Unusual { stated: f32, is_wide: bool },
-}
+#[error("its ridges are unusually {} for its dpi: check the resolution", if self.0 > TYPICAL_PERIOD { "wide" } else { "fine" })]
+pub struct DpiDoubt(f32);
 
 impl DpiDoubt {
-    /// Takes a template with the image that it was extracted from.
-    pub fn of(image: &Image, template: &Template) -> Option<Self> {
-        let (stated, ridges) = (image.dpi()[0], Survey::of(template));
-        match corrected_dpi(image, template) {
-            Some(used) => Some(Self::Corrected { stated, used }),
-            None if ridges.cells >= MEASURABLE_CELLS && !USUAL_PERIODS.contains(&ridges.period) => {
-                Some(Self::Unusual { stated, is_wide: ridges.period > TYPICAL_PERIOD })
-            }
-            None => None,
-        }
+    /// A doubt that is reason not to trust a search that found nothing.
+    pub fn of(template: &Template) -> Option<Self> {
+        let Survey { cells, period, .. } = Survey::of(template);
+        (cells >= MEASURABLE_CELLS && !TRUSTED_PERIODS.contains(&period)).then_some(Self(period))
+    }
+
+    /// Whether it is also reason for a warning before the print is kept.
+    pub fn is_strong(self) -> bool {
+        !USUAL_PERIODS.contains(&self.0)
     }
 }
 
-/// The resolution that [`settle`] read the image at, unless that is its own.
+/// The resolution that the image was read at for this template, unless that is its own.
 pub fn corrected_dpi(image: &Image, template: &Template) -> Option<f32> {
     let gives_size = |dpi: f32| (image.width() as f32 * DPI / dpi - f32::from(template.size()[0])).abs() <= 1.0;
     STANDARD_DPI.into_iter().find(|&dpi| gives_size(dpi)).filter(|_| !gives_size(image.dpi()[0]))

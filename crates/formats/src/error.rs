@@ -1,8 +1,8 @@
 use std::{fmt::Display, io};
 
-use ridgetree_template::{DecodeError, ImageError};
+use ridgetree_template::{DecodeError, Image, ImageError};
 
-use crate::{MAX_FILE_BYTES, MAX_PIXELS, MAX_VIEWS};
+use crate::{MAX_FILE_BYTES, MAX_MINUTIAE, MAX_PIXELS, MAX_VIEWS};
 
 /// Why a file gave no impression. The message is the cause; the caller adds the file's name.
 #[derive(Debug, thiserror::Error)]
@@ -28,6 +28,10 @@ pub enum FormatError {
     NoMinutiae,
     #[error("the file has more than the limit of {MAX_VIEWS} images or templates")]
     TooManyViews,
+    #[error("the template has more than the limit of {MAX_MINUTIAE} minutiae")]
+    TooManyMinutiae,
+    #[error("the image is {inches:.1} inches across at {dpi:.0} dpi, over the limit of {}", Image::MAX_INCHES)]
+    TooWide { inches: f32, dpi: f32 },
     #[error("the file's images together are over the limit of {MAX_PIXELS} pixels")]
     TooManyPixels,
     #[error(transparent)]

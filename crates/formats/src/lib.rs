@@ -25,6 +25,9 @@ use crate::images::Pictures;
 /// The most views in a file. A card with every finger rolled and plain has 14.
 pub const MAX_VIEWS: usize = 64;
 
+/// The most minutiae in a record: twice what `mindtct` can write. The best [`Template::MAX_MINUTIAE`] are kept.
+pub const MAX_MINUTIAE: usize = 2_000;
+
 /// The most pixels in all of a file's images. A ten-print card at 1,000 dpi has about 50 million.
 pub const MAX_PIXELS: usize = 128 << 20;
 
@@ -62,9 +65,21 @@ pub fn decode(bytes: &[u8], options: &DecodeOptions) -> Result<Vec<View>, Format
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(FormatError::FileTooLarge);
     }
+    // A file of several pictures is refused before the first is decoded, and not after the last that fits.
+    if bytes.starts_with(records::IMAGE_MAGIC) || nist::is_transaction(bytes) || images::is_tiff(bytes) {
+        views(bytes, options, Pictures::headers_only(options.dpi))?;
+    }
+    let views = views(bytes, options, Pictures::new(options.dpi))?;
+    match views.len() {
+        0 => Err(FormatError::NoFingerprint),
+        1..=MAX_VIEWS => Ok(views),
+        _ => Err(FormatError::TooManyViews),
+    }
+}
+
+fn views(bytes: &[u8], options: &DecodeOptions, mut pictures: Pictures) -> Result<Vec<View>, FormatError> {
     let single = |content| vec![View { position: Position::default(), content }];
-    let mut pictures = Pictures::new(options.dpi);
-    let views = if bytes.is_empty() {
+    Ok(if bytes.is_empty() {
         return Err(FormatError::Empty);
     } else if let Some(size) = options.raw.filter(|[width, height]| width.checked_mul(*height) == Some(bytes.len())) {
         single(Content::Image(pictures.raw(bytes, size, 8, None)?))
@@ -84,10 +99,5 @@ pub fn decode(bytes: &[u8], options: &DecodeOptions) -> Result<Vec<View>, Format
         return Err(options
             .raw
             .map_or(FormatError::Unknown, |size| FormatError::RawLength { size, found: bytes.len() }));
-    };
-    match views.len() {
-        0 => Err(FormatError::NoFingerprint),
-        1..=MAX_VIEWS => Ok(views),
-        _ => Err(FormatError::TooManyViews),
-    }
+    })
 }

@@ -51,7 +51,7 @@ pub use images::Reextracted;
 pub use portable::{Archive, Transferred};
 pub use print::{Extractor, Print};
 pub use reading::{Decoded, ReadOptions, read};
-pub use ridgetree_extract::{ExtractError, Flaw, extract};
+pub use ridgetree_extract::{DpiDoubt, ExtractError, Flaw, extract};
 pub use ridgetree_formats::{FormatError, Position, TemplateFormat};
 pub use ridgetree_matcher::CALIBRATION_VERSION;
 pub use ridgetree_store::{BadName, Error as StoreError, PrintRecord};

@@ -3,7 +3,7 @@ use std::fmt;
 use ridgetree_store::{NewPrint, PrintRecord, Snapshot, SourceHash};
 use ridgetree_template::{Finger, Image, KeypointRecipe, Template};
 
-use crate::{Error, FormatError, Result, enroll::now, query::template_of};
+use crate::{DpiDoubt, Error, FormatError, Result, enroll::now, query::template_of};
 
 /// One impression of one finger, ready to enrol or to search for.
 #[derive(Clone)]
@@ -76,6 +76,11 @@ impl Print {
     /// How much evidence it holds, from 0 to 100.
     pub fn quality(&self) -> u8 {
         self.template.quality()
+    }
+
+    /// Why its resolution may have been wrong, which can hide a match.
+    pub fn dpi_doubt(&self) -> Option<DpiDoubt> {
+        DpiDoubt::of(&self.template)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ridgetree_extract::{DpiDoubt, split_slap};
+use ridgetree_extract::{corrected_dpi, split_slap};
 use ridgetree_formats::{Content, DecodeOptions, Position, View};
 use ridgetree_template::{Finger, Image};
 
@@ -25,7 +25,7 @@ pub struct ReadOptions {
 pub struct Decoded {
     /// At least one print, each with the image that it was extracted from, if any.
     pub prints: Vec<(Print, Option<Image>)>,
-    /// What a person should know: an impression that was passed over, or a resolution that looks wrong.
+    /// What a person should know: an impression that was passed over, or a resolution that was corrected.
     pub notes: Vec<String>,
 }
 
@@ -50,14 +50,18 @@ impl Extractor {
         let (count, mut decoded, mut failure) = (views.len(), Decoded::default(), None);
         for (number, View { position, content }) in (1..).zip(views) {
             let stated = options.position.as_ref().filter(|_| count == 1 || position == Position::default());
-            if matches!(&content, Content::Image(image) if is_sheet(image)) {
-                decoded.notes.push("it is larger than a slap, and at most four fingers are taken from it".to_owned());
+            let is_large = matches!(&content, Content::Image(image) if is_sheet(image));
+            let fingers = fingers(stated.unwrap_or(&position), content);
+            if is_large {
+                let taken = fingers.len();
+                decoded.notes.push(format!(
+                    "it is larger than a slap, and gave {taken} of at most 4 prints: cut a card into its boxes"
+                ));
             }
-            for (finger, content) in fingers(stated.unwrap_or(&position), content) {
+            for (finger, content) in fingers {
                 match self.print_of(content) {
                     Ok((print, image)) => {
-                        let doubt = image.as_ref().and_then(|image| DpiDoubt::of(image, print.template()));
-                        decoded.notes.extend(doubt.map(|doubt| doubt.to_string()));
+                        decoded.notes.extend(image.as_ref().and_then(|image| correction(image, &print)));
                         decoded.prints.push((print.with_finger(finger), image));
                     }
                     Err(error) => {
@@ -80,6 +84,11 @@ impl Extractor {
             Content::Marked(image, template) => from_image(image).or_else(|_| from_template(template)),
         }
     }
+}
+
+fn correction(image: &Image, print: &Print) -> Option<String> {
+    let used = corrected_dpi(image, print.template())?;
+    Some(format!("read at {used:.0} dpi, since its ridge spacing does not fit {:.0}", image.dpi()[0]))
 }
 
 /// Whether it may be a scan of a whole card.

@@ -27,6 +27,9 @@ impl Image {
     /// The most pixels in a row or column. A four-finger slap at 1,000 dpi has 3,200.
     pub const MAX_SIDE: usize = 6_400;
 
+    /// The longest side that is read, in inches: a whole ten-print card.
+    pub const MAX_INCHES: f32 = 8.0;
+
     /// Ridges are not resolved below this range.
     pub const DPI_RANGE: RangeInclusive<f32> = 250.0..=2000.0;
 

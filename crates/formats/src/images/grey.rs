@@ -12,6 +12,11 @@ pub struct Grey {
 }
 
 impl Grey {
+    /// For a picture of which only the header is read.
+    pub fn stand_in() -> Self {
+        Self { size: [1; 2], pixels: vec![0], dpi: None }
+    }
+
     /// Applies a TIFF or Exif orientation. A mirrored print would match nothing.
     pub fn oriented(mut self, orientation: u32) -> Self {
         let [width, height] = self.size.map(|side| side as u32);

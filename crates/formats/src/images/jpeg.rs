@@ -24,17 +24,18 @@ pub fn decode(bytes: &[u8], pictures: &mut Pictures) -> Result<Grey> {
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&bytes[..]), options);
     decoder.decode_headers().map_err(damaged)?;
     let size = decoder.dimensions().unwrap_or_default().into();
-    pictures.admit(size)?;
+    let exif = decoder.exif().and_then(|exif| exif::Reader::new().read_raw(exif.clone()).ok());
+    let tag = |tag| Some(&exif.as_ref()?.get_field(tag, In::PRIMARY)?.value);
+    let dpi = jfif_dpi(&bytes).or_else(|| exif_dpi(tag));
+    if !pictures.admit(size, dpi)? {
+        return Ok(Grey::stand_in());
+    }
     let has_luma = matches!(decoder.input_colorspace(), Some(ColorSpace::Luma | ColorSpace::YCbCr));
     let (space, channels) =
         if has_luma { (ColorSpace::Luma, Channels::Grey) } else { (ColorSpace::RGB, Channels::Rgb) };
     decoder.set_options(options.jpeg_set_out_colorspace(space));
     let pixels = channels.to_grey(decoder.decode().map_err(damaged)?);
-
-    let exif = decoder.exif().and_then(|exif| exif::Reader::new().read_raw(exif.clone()).ok());
-    let tag = |tag| Some(&exif.as_ref()?.get_field(tag, In::PRIMARY)?.value);
-    let grey = Grey { size, pixels, dpi: jfif_dpi(&bytes).or_else(|| exif_dpi(tag)) };
-    Ok(grey.oriented(tag(Tag::Orientation).and_then(|value| value.get_uint(0)).unwrap_or(1)))
+    Ok(Grey { size, pixels, dpi }.oriented(tag(Tag::Orientation).and_then(|value| value.get_uint(0)).unwrap_or(1)))
 }
 
 /// A JFIF segment comes first, with its unit and densities after its name and version.

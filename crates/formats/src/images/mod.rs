@@ -8,10 +8,12 @@ mod png;
 mod tiff;
 mod wsq;
 
-use ridgetree_template::{DPI, Image};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use ridgetree_template::{DPI, Image, ImageError};
 
 use self::grey::{Channels, Grey};
-pub use self::png::encode_png;
+pub use self::{png::encode_png, tiff::is_tiff};
 use crate::{FormatError, MAX_PIXELS, MAX_VIEWS, error::Result};
 
 /// Horizontal and vertical pixels an inch.
@@ -47,20 +49,35 @@ fn from_pixels_a_metre(pixels: [f32; 2]) -> Dpi {
 pub struct Pictures {
     /// The user's resolution.
     pub dpi: Option<f32>,
+    /// The resolution that the record around the current picture states.
+    outer: Option<Dpi>,
+    headers_only: bool,
     count: usize,
     pixels: usize,
 }
 
 impl Pictures {
     pub fn new(dpi: Option<f32>) -> Self {
-        Self { dpi, count: 0, pixels: 0 }
+        Self { dpi, outer: None, headers_only: false, count: 0, pixels: 0 }
+    }
+
+    /// Checks the limits and decodes nothing: each picture comes out as one pixel.
+    pub fn headers_only(dpi: Option<f32>) -> Self {
+        Self { headers_only: true, ..Self::new(dpi) }
     }
 
     /// Gives `None` for bytes in no picture format. `outer` is the resolution that an enclosing record states.
     pub fn pages(&mut self, bytes: &[u8], outer: Option<Dpi>) -> Result<Option<Vec<Image>>> {
+        self.outer = outer;
+        // The panics that are known in the libraries are guarded against. Any other must not end a batch or a server.
+        catch_unwind(AssertUnwindSafe(|| self.decode(bytes)))
+            .unwrap_or_else(|_| Err(FormatError::damaged("image", "its decoder failed")))
+    }
+
+    fn decode(&mut self, bytes: &[u8]) -> Result<Option<Vec<Image>>> {
         let pages = match bytes {
             [0x89, b'P', b'N', b'G', ..] => vec![png::decode(bytes, self)?],
-            [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => tiff::decode(bytes, self)?,
+            _ if is_tiff(bytes) => tiff::decode(bytes, self)?,
             [0xff, 0xd8, 0xff, ..] => vec![jpeg::decode(bytes, self)?],
             [0xff, 0xa0, 0xff, ..] => vec![wsq::decode(bytes, self)?],
             [0xff, 0x4f, 0xff, 0x51, ..] | [0, 0, 0, 12, b'j', b'P', ..] => vec![jpeg2000::decode(bytes, self)?],
@@ -69,7 +86,7 @@ impl Pictures {
             [b'P', b'1'..=b'7', space, ..] if space.is_ascii_whitespace() => vec![bitmap::decode_pnm(bytes, self)?],
             _ => return Ok(None),
         };
-        pages.into_iter().map(|page| self.finish(page, outer)).collect::<Result<_>>().map(Some)
+        pages.into_iter().map(|page| self.finish(page)).collect::<Result<_>>().map(Some)
     }
 
     /// The compressed picture inside a record of `format`.
@@ -80,7 +97,10 @@ impl Pictures {
 
     /// Packed big-endian pixels of `bits` each: grey up to 16, or 24 for colour.
     pub fn raw(&mut self, bytes: &[u8], size: [usize; 2], bits: usize, outer: Option<Dpi>) -> Result<Image> {
-        self.admit(size)?;
+        self.outer = outer;
+        if !self.admit(size, None)? {
+            return self.finish(Grey::stand_in());
+        }
         let count = size[0] * size[1];
         let bytes = bytes.get(..(count * bits).div_ceil(8));
         let bytes = bytes.ok_or_else(|| FormatError::damaged("image", "it has fewer pixels than its size"))?;
@@ -91,25 +111,34 @@ impl Pictures {
             9..=16 => Channels::Grey.deep_to_grey(&grey::unpack(bytes, bits).take(count).collect::<Vec<_>>()),
             _ => return Err(FormatError::unsupported("image", format_args!("{bits} bits a pixel"))),
         };
-        self.finish(Grey { size, pixels, dpi: None }, outer)
+        self.finish(Grey { size, pixels, dpi: None })
     }
 
-    /// Each decoder calls this before it allocates.
-    fn admit(&mut self, [width, height]: [usize; 2]) -> Result<()> {
+    /// Each decoder calls this before it allocates, with the picture's own resolution. Says whether to decode it.
+    fn admit(&mut self, [width, height]: [usize; 2], own: Option<Dpi>) -> Result<bool> {
         Image::check_size(width, height)?;
         self.count += 1;
         self.pixels += width * height;
-        if self.count > MAX_VIEWS {
+        let dpi = self.resolution(own);
+        let inches = ((width as f32 / dpi[0]).max(height as f32 / dpi[1]) * DPI).round() / DPI;
+        if let Some(dpi) = dpi.into_iter().find(|dpi| !Image::DPI_RANGE.contains(&dpi.round())) {
+            Err(ImageError::Resolution(dpi).into())
+        } else if inches > Image::MAX_INCHES {
+            Err(FormatError::TooWide { inches, dpi: dpi[0] })
+        } else if self.count > MAX_VIEWS {
             Err(FormatError::TooManyViews)
         } else if self.pixels > MAX_PIXELS {
             Err(FormatError::TooManyPixels)
         } else {
-            Ok(())
+            Ok(!self.headers_only)
         }
     }
 
-    fn finish(&self, Grey { size, pixels, dpi }: Grey, outer: Option<Dpi>) -> Result<Image> {
-        let dpi = self.dpi.map(|dpi| [dpi; 2]).or(outer).or(dpi.and_then(meaningful)).unwrap_or([DPI; 2]);
-        Ok(Image::new(size[0], size[1], pixels, dpi)?)
+    fn resolution(&self, own: Option<Dpi>) -> Dpi {
+        self.dpi.map(|dpi| [dpi; 2]).or(self.outer).or(own.and_then(meaningful)).unwrap_or([DPI; 2])
+    }
+
+    fn finish(&self, Grey { size, pixels, dpi }: Grey) -> Result<Image> {
+        Ok(Image::new(size[0], size[1], pixels, self.resolution(dpi))?)
     }
 }

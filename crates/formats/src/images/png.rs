@@ -1,6 +1,7 @@
 use std::io::Cursor;
 
 use png::{BitDepth, ColorType, Decoder, Encoder, PixelDimensions, Transformations, Unit};
+use ridgetree_template::Image;
 
 use super::{
     METRES_AN_INCH, Pictures, from_pixels_a_metre,
@@ -17,9 +18,19 @@ pub fn decode(bytes: &[u8], pictures: &mut Pictures) -> Result<Grey> {
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
     let header = decoder.read_header_info().map_err(damaged)?;
-    pictures.admit([header.width as usize, header.height as usize])?;
+    let size = [header.width as usize, header.height as usize];
+    Image::check_size(size[0], size[1])?;
 
     let mut reader = decoder.read_info().map_err(damaged)?;
+    let density = reader.info().pixel_dims.filter(|density| density.unit == Unit::Meter);
+    let dpi = density.map(|density| from_pixels_a_metre([density.xppu as f32, density.yppu as f32]));
+    if !pictures.admit(size, dpi)? {
+        return Ok(Grey::stand_in());
+    }
+    // The decoder panics on a part of a colour.
+    if reader.info().palette.as_ref().is_some_and(|palette| !palette.len().is_multiple_of(3)) {
+        return Err(FormatError::damaged(FORMAT, "its palette has the wrong length"));
+    }
     let mut samples = vec![0; reader.output_buffer_size().unwrap_or(0)];
     let frame = reader.next_frame(&mut samples).map_err(damaged)?;
     samples.truncate(frame.buffer_size());
@@ -29,8 +40,6 @@ pub fn decode(bytes: &[u8], pictures: &mut Pictures) -> Result<Grey> {
     } else {
         channels.to_grey(samples)
     };
-    let density = reader.info().pixel_dims.filter(|density| density.unit == Unit::Meter);
-    let dpi = density.map(|density| from_pixels_a_metre([density.xppu as f32, density.yppu as f32]));
     Ok(Grey { size: [frame.width as usize, frame.height as usize], pixels, dpi })
 }
 

@@ -16,6 +16,10 @@ use crate::{FormatError, MAX_VIEWS, error::Result};
 
 const FORMAT: &str = "TIFF";
 
+pub fn is_tiff(bytes: &[u8]) -> bool {
+    matches!(bytes, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..])
+}
+
 type Tiff<'a> = Decoder<Cursor<&'a [u8]>>;
 
 fn failure(error: TiffError) -> FormatError {
@@ -43,11 +47,11 @@ pub fn decode(bytes: &[u8], pictures: &mut Pictures) -> Result<Vec<Grey>> {
     let mut pages = Vec::new();
     loop {
         let size = <[u32; 2]>::from(tiff.dimensions().map_err(failure)?).map(|side| side as usize);
-        pictures.admit(size)?;
-        if number(&mut tiff, Tag::NewSubfileType).unwrap_or(0) & NOT_A_PAGE == 0 {
+        let dpi = dpi(&mut tiff);
+        if pictures.admit(size, dpi)? && number(&mut tiff, Tag::NewSubfileType).unwrap_or(0) & NOT_A_PAGE == 0 {
             let pixels = pixels(&mut tiff, size, patched.is_some())?;
             let orientation = number(&mut tiff, Tag::Orientation).unwrap_or(1);
-            pages.push(Grey { size, pixels, dpi: dpi(&mut tiff) }.oriented(orientation));
+            pages.push(Grey { size, pixels, dpi }.oriented(orientation));
         }
         if !tiff.more_images() {
             return Ok(pages);

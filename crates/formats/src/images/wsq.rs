@@ -8,7 +8,10 @@ const LONGEST_CODE: usize = 16;
 pub fn decode(bytes: &[u8], pictures: &mut Pictures) -> Result<Grey> {
     let damaged = |cause| FormatError::damaged("WSQ", cause);
     let header = wsq_codec::read_info(bytes).map_err(damaged)?;
-    pictures.admit([header.width, header.height])?;
+    let dpi = header.ppi.map(|ppi| [ppi as f32; 2]);
+    if !pictures.admit([header.width, header.height], dpi)? {
+        return Ok(Grey::stand_in());
+    }
     let image = wsq_codec::decode(&without_reserved_codes(bytes)).map_err(damaged)?;
     Ok(Grey { size: [image.width, image.height], pixels: image.pixels, dpi: image.ppi.map(|ppi| [ppi as f32; 2]) })
 }

@@ -9,7 +9,7 @@ use super::{
     tagged::{Record, Row},
 };
 use crate::{
-    FormatError, Position,
+    FormatError, MAX_MINUTIAE, Position,
     error::Result,
     images::density,
     records::{Mark, Origin, template},
@@ -17,9 +17,6 @@ use crate::{
 
 /// The standard and FBI blocks count hundredths of a millimetre.
 const UNITS_AN_INCH: [f32; 2] = [2540.0; 2];
-
-/// More rows than any extractor or examiner gives.
-const MAX_ROWS: usize = 2_000;
 
 /// The fields of a block.
 struct Block {
@@ -38,7 +35,7 @@ pub fn read(record: &Record, dpi: Option<f32>) -> Result<Option<(Position, Templ
     const DENSITY: usize = 131;
     let has = |block: &Block| record.rows(block.minutiae).next().is_some();
     let marks = |block: &Block, mark: fn(Row) -> Option<Mark>| {
-        let marks: Option<Vec<Mark>> = record.rows(block.minutiae).take(MAX_ROWS).map(mark).collect();
+        let marks: Option<Vec<Mark>> = record.rows(block.minutiae).take(MAX_MINUTIAE + 1).map(mark).collect();
         marks.ok_or_else(|| FormatError::damaged(FORMAT, format_args!("field 9.{:03} is unreadable", block.minutiae)))
     };
     let (block, template) = if has(&INCITS) {

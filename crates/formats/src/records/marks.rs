@@ -2,7 +2,7 @@
 
 use ridgetree_template::{DPI, Image, ImageError, Minutia, MinutiaKind, Template};
 
-use crate::{error::Result, images::Dpi};
+use crate::{FormatError, MAX_MINUTIAE, error::Result, images::Dpi};
 
 /// For a minutia whose record gives no quality: about the middle of what extractors report.
 const UNSTATED_QUALITY: f32 = 0.6;
@@ -34,6 +34,8 @@ pub fn template(marks: &[Mark], origin: Origin, size: Option<[usize; 2]>, dpi: D
     const FINEST: f32 = 2540.0;
     if let Some(dpi) = dpi.into_iter().find(|dpi| !(*Image::DPI_RANGE.start()..=FINEST).contains(&dpi.round())) {
         return Err(ImageError::Resolution(dpi).into());
+    } else if marks.len() > MAX_MINUTIAE {
+        return Err(FormatError::TooManyMinutiae);
     }
     let scale = dpi.map(|dpi| DPI / dpi);
     let size = [0, 1].map(|axis| {

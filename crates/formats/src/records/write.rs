@@ -99,6 +99,9 @@ fn minutiae(template: &Template, turn: f32) -> Vec<u8> {
         let angle = (mark.degrees * turn / 360.0).round() % turn;
         [x0 | (mark.kind as u8) << 6, x1, y0, y1, angle as u8, mark.quality as u8]
     };
-    let body = template.minutiae().iter().map(Mark::from).flat_map(encode);
+    // The standards allow any order. Bozorth needs them from left to right, and not all of its callers sort them.
+    let mut ordered = template.minutiae().to_vec();
+    ordered.sort_by_key(|minutia| (minutia.x, minutia.y));
+    let body = ordered.iter().map(Mark::from).flat_map(encode);
     [template.minutiae().len() as u8].into_iter().chain(body).chain([0, 0]).collect()
 }

@@ -3,25 +3,21 @@
 use ridgetree_template::{DPI, MinutiaKind, Template};
 
 use super::{Mark, Origin, template};
-use crate::{FormatError, error::Result};
+use crate::{FormatError, MAX_MINUTIAE, error::Result};
 
-/// Ample for the 1,000 minutiae that `mindtct` can write. A longer file is something else.
-const MAX_BYTES: usize = 64 << 10;
+/// Ample for four numbers in aligned columns.
+const MAX_LINE_BYTES: usize = 200;
 
 /// By chance, this many minutiae all point into one half of the circle in 1 print of 65,536.
 const ENOUGH_TO_TELL_UNITS: usize = 16;
 
 /// Gives `None` for bytes that do not start with such a line.
 pub fn decode_xyt(bytes: &[u8], dpi: Option<f32>) -> Result<Option<Template>> {
-    let Some(text) = Some(bytes).filter(|bytes| bytes.len() <= MAX_BYTES).and_then(|bytes| str::from_utf8(bytes).ok())
-    else {
-        return Ok(None);
-    };
+    let Ok(text) = str::from_utf8(bytes) else { return Ok(None) };
     let mut marks = Vec::new();
-    for (index, line) in
-        text.trim_start_matches('\u{feff}').lines().enumerate().filter(|(_, line)| !line.trim().is_empty())
-    {
-        match mark(line) {
+    let lines = text.trim_start_matches('\u{feff}').lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
+    for (index, line) in lines.take(MAX_MINUTIAE + 1) {
+        match Some(line).filter(|line| line.len() <= MAX_LINE_BYTES).and_then(mark) {
             Some(mark) => marks.push(mark),
             None if marks.is_empty() => break,
             None => {

@@ -97,6 +97,22 @@ pub fn lossless_jpeg(table_class: u8) -> Vec<u8> {
     .concat()
 }
 
+/// A square codestream with no wavelet levels and one empty packet. `precinct` is a power of two.
+pub fn empty_jpeg_2000(side: u32, tile: u32, channels: u8, precinct: u8) -> Vec<u8> {
+    let segment =
+        |marker: u8, body: &[u8]| [&[0xff, marker][..], &(body.len() as u16 + 2).to_be_bytes(), body].concat();
+    let grid = [side, side, 0, 0, tile, tile, 0, 0].map(u32::to_be_bytes).concat();
+    [
+        vec![0xff, 0x4f],
+        segment(0x51, &[&[0, 0], &grid[..], &[0, channels], &[7, 1, 1].repeat(channels.into())].concat()),
+        segment(0x52, &[1, 0, 0, 1, 0, 0, 4, 4, 0, 1, precinct * 0x11]),
+        segment(0x5c, &[0x40, 0x40]),
+        segment(0x90, &[0, 0, 0, 0, 0, 15, 0, 1]),
+        vec![0xff, 0x93, 0, 0xff, 0xd9],
+    ]
+    .concat()
+}
+
 /// ISO 19794-4:2005 at 500 dpi; ANSI 381 with four bytes of `product`.
 pub fn finger_images(product: &[u8], positions: &[u8], compression: u8, data: &[u8]) -> Vec<u8> {
     let view = |&position: &u8| {

@@ -63,3 +63,45 @@ fn a_huge_picture_is_refused_by_its_header() {
         assert!(refusal(&file).contains("60000 x 60000 pixels, over the limit"), "{}", refusal(&file));
     }
 }
+
+#[test]
+fn a_png_whose_palette_ends_inside_a_colour_is_refused() {
+    let mut png = Vec::new();
+    let mut encoder = png::Encoder::new(&mut png, 1, 1);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(&[0; 4][..]);
+    encoder.write_header().unwrap().write_image_data(&[0]).unwrap();
+    assert!(refusal(&png).contains("palette has the wrong length"), "{}", refusal(&png));
+}
+
+#[test]
+fn a_jpeg_2000_header_cannot_ask_for_any_amount_of_memory() {
+    for (side, tile, channels, precinct, cause) in [
+        (4000, 1, 1, 15, "too many tiles"),
+        (4000, 4000, 1, 0, "too many code blocks"),
+        (4000, 4000, 4, 15, "too many samples"),
+        (4000, 4000, 200, 15, "too many channels"),
+    ] {
+        let refusal = refusal(&build::empty_jpeg_2000(side, tile, channels, precinct));
+        assert!(refusal.contains(cause), "{refusal}");
+    }
+    assert_eq!(crate::image_of(&crate::views(&build::empty_jpeg_2000(90, 90, 1, 15))[0]).width(), 90);
+}
+
+#[test]
+fn limits_are_checked_before_any_picture_is_decoded() {
+    // Each would be refused for its missing pixels, if it were decoded.
+    let header = |side| build::tagged_image(14, "013:2", "PNG", format!("P5 {side} {side} 255 ").as_bytes());
+    assert!(refusal(b"P5 6000 6000 255 ").contains("12.0 inches across at 500 dpi"));
+    assert!(refusal(&build::transaction(&vec![header(4000); 9])).contains("together are over the limit"));
+    assert!(refusal(&build::transaction(&vec![header(90); 65])).contains("limit of 64"));
+}
+
+#[test]
+fn too_many_minutiae_are_refused() {
+    let rows = ["1,05081016210,5,A"; 2001].join(";");
+    let record = build::tagged(9, &format!("002:01|012:{rows}"), None);
+    for file in [build::transaction(&[(9, record)]), "10 20 30\n".repeat(100_000).into()] {
+        assert!(refusal(&file).contains("limit of 2000 minutiae"));
+    }
+}

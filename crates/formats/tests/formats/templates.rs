@@ -24,6 +24,14 @@ fn each_format_reads_back_what_it_can_hold() {
 }
 
 #[test]
+fn a_record_lists_its_minutiae_from_left_to_right() {
+    let mut minutiae = build::template().minutiae().to_vec();
+    minutiae.iter_mut().for_each(|minutia| minutia.x = 255 - minutia.y % 256);
+    let record = TemplateFormat::Iso2005.encode(&Template::new([400; 2], 0, minutiae, None), Finger::UNKNOWN);
+    assert!(record[28..].as_chunks::<6>().0.is_sorted_by_key(|minutia| minutia[1]));
+}
+
+#[test]
 fn a_record_is_brought_to_500_dpi() {
     let mut record = TemplateFormat::Iso2005.encode(&build::template(), Finger::UNKNOWN);
     record[18..22].copy_from_slice(&[394u16.to_be_bytes(), 197u16.to_be_bytes()].concat());

@@ -65,7 +65,7 @@ pub struct Enrolment {
     pub finger: Option<String>,
     /// From 0 to 100.
     pub quality: Option<u8>,
-    /// Why it was refused.
+    /// Why it was refused, or why it may need to be enrolled again.
     pub reason: Option<String>,
     /// What went wrong.
     pub error: Option<String>,
@@ -159,7 +159,7 @@ impl Reading {
         let start = Instant::now();
         let answer = search(&self.prints)?;
         let (extract_ms, search_ms) = (milliseconds(self.took), milliseconds(start.elapsed()));
-        let reason = (answer.outcome() == Outcome::Inconclusive).then(|| self.reason(0));
+        let reason = (answer.outcome() == Outcome::Inconclusive).then(|| self.why_inconclusive());
         Ok(Answered { answer, extract_ms, search_ms, reason })
     }
 
@@ -172,13 +172,23 @@ impl Reading {
                 Err(error) => return Enrolment { finger, quality, ..Enrolment::failed(error.to_string()) },
             };
             let reason = match &enrolled {
-                Enrolled::Added { .. } | Enrolled::Already { .. } => None,
+                Enrolled::Added { .. } | Enrolled::Already { .. } => dpi_warning(print),
                 Enrolled::LowQuality { .. } => Some(self.reason(index)),
                 Enrolled::Duplicate { subject, score } => Some(format!("matches {subject} with a score of {score:.1}")),
             };
             Enrolment { outcome: enrolled.outcome(), print: enrolled.print_id(), finger, quality, reason, error: None }
         };
         self.prints.iter().enumerate().zip(outcomes).map(enrolment).collect()
+    }
+
+    /// What to say before its prints are kept, if their resolution may be wrong.
+    pub fn dpi_warning(&self) -> Option<String> {
+        self.prints.iter().find_map(dpi_warning)
+    }
+
+    /// Why a search for its prints that finds nothing cannot be trusted.
+    pub fn why_inconclusive(&self) -> String {
+        self.prints.iter().find_map(Print::dpi_doubt).map_or_else(|| self.reason(0), |doubt| doubt.to_string())
     }
 
     /// Why a print's quality is not higher.
@@ -190,4 +200,8 @@ impl Reading {
     fn origin(&self, print: usize) -> Option<Origin> {
         self.origins.get(print).copied().flatten()
     }
+}
+
+fn dpi_warning(print: &Print) -> Option<String> {
+    print.dpi_doubt().filter(|doubt| doubt.is_strong()).map(|doubt| doubt.to_string())
 }
