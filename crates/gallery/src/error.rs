@@ -73,6 +73,10 @@ pub enum Error {
     TooManyPrints(String),
     #[error("the subject has this print as {finger}: to change that, remove print {print_id} and enroll it again")]
     OtherPosition { print_id: u64, finger: crate::Finger },
+    #[error("prints {0} and {1} are one print under two positions: remove the wrong one first")]
+    TwoPositions(u64, u64),
+    #[error("all but {prints} of the prints were imported; the first refused is of {subject:?}: {cause}")]
+    NotImported { prints: u64, subject: String, cause: Box<Error> },
     #[error("a query holds from 1 to {max} prints, not {0}", max = SearchOptions::MAX_PROBES)]
     QuerySize(usize),
     #[error("it was stopped, and the next run goes on from there")]

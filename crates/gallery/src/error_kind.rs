@@ -34,7 +34,9 @@ impl Error {
             Name(_) | Parameter(_) | Option { .. } | QuerySize(_) | NoIndex(_) | NotPublished(_) => ErrorKind::Invalid,
             NoGallery(_) | NoSubject(_) | NoPrint(_) | NoFinger(_) | NoToken(_) => ErrorKind::NotFound,
             Occupied(_) | Exists(_) | NameTaken(_) | TokenNameTaken(_) | TooManyPrints(_) => ErrorKind::Conflict,
-            OtherPosition { .. } | EnrolledKeypoints { .. } => ErrorKind::Conflict,
+            OtherPosition { .. } | TwoPositions(..) | NotImported { .. } | EnrolledKeypoints { .. } => {
+                ErrorKind::Conflict
+            }
             Store(StoreError::ReadOnly) => ErrorKind::ReadOnly,
             Unavailable(_) | Stopped => ErrorKind::Unavailable,
             Store(_) if self.is_unavailable() => ErrorKind::Unavailable,

@@ -3,9 +3,13 @@
 use std::iter;
 
 use ridgetree_store::{Name, PrintRecord, Snapshot, Transaction};
-use ridgetree_template::Template;
+use ridgetree_template::{Finger, Template};
 
-use crate::{Error, Gallery, Result, error::damaged_store, query::template_of};
+use crate::{
+    Error, Gallery, Result,
+    error::damaged_store,
+    query::{compatible, template_of},
+};
 
 /// Subjects that a listing reads from one snapshot.
 const PAGE_SUBJECTS: usize = 1024;
@@ -38,6 +42,15 @@ pub(crate) fn id(snapshot: &dyn Snapshot, name: &str) -> Result<u64> {
 
 pub(crate) fn subject(snapshot: &dyn Snapshot, id: u64) -> Result<Subject> {
     Ok(Subject { name: snapshot.name(id)?.into(), prints: snapshot.prints_of(id)? })
+}
+
+/// Of two prints of the same content, the one that lacks an image or else a position that the other has, or the second.
+fn lesser(snapshot: &dyn Snapshot, [a, b]: [PrintRecord; 2]) -> Result<PrintRecord> {
+    if !compatible(a.finger, b.finger) {
+        return Err(Error::TwoPositions(a.id, b.id));
+    }
+    let worth = |print: PrintRecord| snapshot.image(print.id).map(|it| (it.is_some(), print.finger != Finger::UNKNOWN));
+    Ok(if worth(a)? < worth(b)? { a } else { b })
 }
 
 impl Gallery {
@@ -97,17 +110,22 @@ impl Gallery {
         self.commit_and_wipe(transaction).map(drop)
     }
 
-    /// Gives all the prints of the subject `from` to the subject `into`, and removes the first name.
+    /// Gives all the prints of the subject `from` to the subject `into`, and removes the first name. Of content
+    /// that both have, one print is kept.
     pub fn merge(&self, from: &str, into: &str) -> Result<()> {
         let mut transaction = self.store.write()?;
         let (giver, taker) = (id(&*transaction, from)?, id(&*transaction, into)?);
         if giver == taker {
             return Err(Error::Option { name: "the subjects to merge", range: "two different ones" });
         }
-        if transaction.prints_of(giver)?.len() + transaction.prints_of(taker)?.len() > Self::MAX_PRINTS_A_SUBJECT {
+        let (given, held) = (transaction.prints_of(giver)?, transaction.prints_of(taker)?);
+        let twins = given.iter().filter_map(|new| Some([*held.iter().find(|old| old.source == new.source)?, *new]));
+        let spare = twins.map(|twins| lesser(&*transaction, twins)).collect::<Result<Vec<_>>>()?;
+        if given.len() + held.len() - spare.len() > Self::MAX_PRINTS_A_SUBJECT {
             return Err(Error::TooManyPrints(into.to_owned()));
         }
         transaction.merge(giver, taker)?;
+        spare.into_iter().try_for_each(|print| transaction.remove_print(&PrintRecord { subject: taker, ..print }))?;
         self.commit_and_wipe(transaction).map(drop)
     }
 

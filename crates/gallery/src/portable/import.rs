@@ -20,6 +20,9 @@ use crate::{
 /// Room for the largest image, uncompressed, in Base64.
 const MAX_LINE_BYTES: u64 = 64 << 20;
 
+/// A line has a few fields. The parser keeps every value of one, in 16 times the bytes of the shortest.
+const MAX_LINE_COMMAS: usize = 10_000;
+
 /// A transaction ends with the subject that takes it past this: about 4,000 templates, or 40 images.
 const BATCH_BYTES: usize = 4 << 20;
 
@@ -41,9 +44,12 @@ impl Archive {
     /// Reads and verifies the whole file. Any error is an [`Error::File`].
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let (path, mut prints) = (path.as_ref().to_owned(), 0);
+        let (mut last, mut own) = (None, 0);
         let count = |item| {
-            prints += u64::from(matches!(item, Item::Print(..)));
-            Ok(())
+            let Item::Print(name, _) = item else { return Ok(()) };
+            (prints, own) = (prints + 1, if last.as_ref() == Some(&name) { own + 1 } else { 1 });
+            let name = last.insert(name);
+            if own > Gallery::MAX_PRINTS_A_SUBJECT { Err(Error::TooManyPrints(name.to_string())) } else { Ok(()) }
         };
         match each_item(&path, count) {
             Ok(()) => Ok(Self { path, prints }),
@@ -56,19 +62,20 @@ impl Gallery {
     /// Adds an archive's prints and settings. A subject whose name the gallery has already gains the prints.
     /// `progress` is told how many prints are done, and of how many.
     ///
-    /// After an interruption, running it again adds only the rest.
+    /// After an interruption, running it again adds only the rest. A print that the gallery refuses does not hold up
+    /// the others: the error comes at the end.
     pub fn import(&self, archive: &Archive, mut progress: impl FnMut(u64, u64)) -> Result<Transferred> {
         let total = archive.prints;
         let mut enroller = self.enroller(EnrollOptions { min_quality: 0, unique: None });
         let (mut report, mut batch, mut bytes) = (Transferred::default(), Vec::<(Name, Print)>::new(), 0);
-        let mut dismissed = Vec::new();
+        let (mut dismissed, mut refused) = (Vec::new(), None);
         each_item(&archive.path, |item| {
             match item {
                 Item::Settings(settings) => self.adopt(settings)?,
                 Item::NotDuplicate(keys) => dismissed.push(keys),
                 Item::Print(name, print) => {
                     if bytes >= BATCH_BYTES && batch.last().is_some_and(|(last, _)| *last != name) {
-                        enroll(&mut enroller, &std::mem::take(&mut batch), &mut report)?;
+                        enroll(&mut enroller, &std::mem::take(&mut batch), &mut report, &mut refused)?;
                         bytes = 0;
                         progress(report.prints, total);
                     }
@@ -79,12 +86,13 @@ impl Gallery {
             }
             Ok(())
         })?;
-        enroll(&mut enroller, &batch, &mut report)?;
+        enroll(&mut enroller, &batch, &mut report, &mut refused)?;
         let mut transaction = self.store.write()?;
         dismissed.into_iter().try_for_each(|keys| transaction.add_pair(DISMISSED_LIST, keys))?;
         transaction.commit()?;
         progress(report.prints, total);
-        enroller.finish().map(|()| report)
+        enroller.finish()?;
+        refused.map_or(Ok(report), Err)
     }
 
     /// Takes the settings that this gallery has no value for.
@@ -102,10 +110,22 @@ impl Gallery {
     }
 }
 
-fn enroll(enroller: &mut Enroller, batch: &[(Name, Print)], report: &mut Transferred) -> Result<()> {
-    for outcome in enroller.enroll(batch.iter().map(|(name, print)| (name.as_str(), print)))? {
-        report.already_enrolled += u64::from(matches!(outcome?, Enrolled::Already { .. }));
+fn enroll(
+    enroller: &mut Enroller,
+    batch: &[(Name, Print)],
+    report: &mut Transferred,
+    refused: &mut Option<Error>,
+) -> Result<()> {
+    let outcomes = enroller.enroll(batch.iter().map(|(name, print)| (name.as_str(), print)))?;
+    for ((name, _), outcome) in batch.iter().zip(outcomes) {
         report.prints += 1;
+        match (outcome, &mut *refused) {
+            (Ok(enrolled), _) => report.already_enrolled += u64::from(matches!(enrolled, Enrolled::Already { .. })),
+            (Err(_), Some(Error::NotImported { prints, .. })) => *prints += 1,
+            (Err(cause), _) => {
+                *refused = Some(Error::NotImported { prints: 1, subject: name.to_string(), cause: Box::new(cause) });
+            }
+        }
     }
     Ok(())
 }
@@ -133,6 +153,8 @@ fn each_item(path: &Path, mut take: impl FnMut(Item) -> Result<()>) -> Result<()
         let json = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text).trim_ascii();
         if json.is_empty() {
             continue;
+        } else if json.iter().filter(|&&byte| byte == b',').count() > MAX_LINE_COMMAS {
+            return Err(bad(&format!("it is over the limit of {MAX_LINE_COMMAS} values")));
         }
         let line = serde_json::from_slice(json);
         if !std::mem::replace(&mut started, true) != matches!(line, Ok(Line::RidgetreeExport { .. })) || ended {

@@ -96,7 +96,21 @@ fn a_subject_cannot_pass_the_limit_of_prints() {
     let options = EnrollOptions { min_quality: 0, unique: None };
     let outcomes = gallery.enroller(options).enroll(prints.iter().map(|print| ("many", print))).unwrap();
     assert!(matches!(outcomes[..], [.., Ok(Enrolled::Added { .. }), Err(Error::TooManyPrints(_))]));
-    assert!(matches!(gallery.merge(&name(0), "many"), Err(Error::TooManyPrints(_))));
+    enroll(&gallery, 399..400);
+    assert!(matches!(gallery.merge(&name(399), "many"), Err(Error::TooManyPrints(_))));
+}
+
+#[test]
+fn a_merge_keeps_one_of_two_identical_prints_with_what_is_known_of_it() {
+    let (_folder, gallery) = gallery_of(1);
+    for (subject, impression, code) in [("copy", 0, 2), ("copy", 1, 2), ("mislabelled", 0, 7)] {
+        assert!(gallery.enroll(subject, &print(0, impression).with_finger(position(code))).is_ok());
+    }
+    gallery.merge("copy", &name(0)).unwrap();
+    let kept: Vec<_> = gallery.subject(&name(0)).unwrap().prints.iter().map(|it| (it.id, it.finger.code())).collect();
+    assert_eq!(kept, [(2, 2), (3, 2)]);
+    assert!(matches!(gallery.merge("mislabelled", &name(0)), Err(Error::TwoPositions(2, 4))));
+    assert_eq!(gallery.check().unwrap().faults, [""; 0]);
 }
 
 #[test]

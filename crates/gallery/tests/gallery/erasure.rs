@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 
 use rand::seq::SliceRandom;
+use ridgetree::{Archive, DedupOptions};
 
 use crate::*;
 
@@ -67,4 +68,25 @@ fn a_wipe_that_a_long_read_blocks_says_so_and_is_finished_later() {
     assert_eq!((wiped, who(&gallery, print(5, 0))), (Some(false), None));
     enroll(&gallery, 3..4);
     assert_eq!(traced(folder.path(), &[5]), 0);
+}
+
+#[test]
+fn no_earlier_name_or_copy_outlives_a_removal() {
+    let ((folder, gallery), (source, imported)) = (gallery_of(20), gallery_of(0));
+    for (to, finger) in [(&gallery, 30), (&gallery, 31), (&imported, 32)] {
+        assert!(to.enroll(&secret(finger), &print(finger, 0)).unwrap().print_id().is_some());
+    }
+    assert!(gallery.enroll(&secret(33), &print(30, 0)).unwrap().print_id().is_some());
+    imported.export(source.path().join("export"), |_, _| {}).unwrap();
+    gallery.import(&Archive::open(source.path().join("export")).unwrap(), |_, _| {}).unwrap();
+    assert_eq!(gallery.dedup(None, &DedupOptions::default(), |_, _| {}).unwrap().pairs.len(), 1);
+    gallery.not_duplicate(&secret(31), &secret(32), None).unwrap();
+    gallery.rename(&secret(31), &secret(34)).unwrap();
+    // With so many gone, the purge copies the others into new tables.
+    (0..20).for_each(|finger| assert!(gallery.remove(&name(finger)).is_ok()));
+    gallery.purge().unwrap();
+    [33, 34, 32].into_iter().for_each(|finger| gallery.merge(&secret(finger), &secret(30)).unwrap());
+    assert_eq!(traced(folder.path(), &[30, 31, 32]), 3);
+    assert!(gallery.remove(&secret(30)).unwrap().wiped);
+    assert_eq!(traced(folder.path(), &[30, 31, 32, 33, 34]), 0);
 }

@@ -106,3 +106,25 @@ fn images_are_kept_only_on_request_and_give_new_templates() {
     }
     assert_eq!(content(&aged), content(&gallery));
 }
+
+#[test]
+fn a_refused_print_holds_up_no_other_and_a_file_past_a_limit_adds_none() {
+    let ((folder, gallery), (_folder, other)) = (gallery_of(0), gallery_of(0));
+    assert!(gallery.enroll("ann", &print(9, 0).with_finger(position(2))).is_ok());
+    assert!(other.enroll("ann", &print(9, 0).with_finger(position(3))).is_ok());
+    enroll(&gallery, 0..2);
+    gallery.not_duplicate(&name(0), &name(1), None).unwrap();
+    let file = folder.path().join("export");
+    gallery.export(&file, |_, _| {}).unwrap();
+    let error = other.import(&Archive::open(&file).unwrap(), |_, _| {}).unwrap_err().to_string();
+    assert!(error.starts_with("all but 1 of the prints") && error.contains("\"ann\""), "{error}");
+    assert_eq!(other.info().unwrap().subjects, 3);
+
+    let text = fs::read_to_string(&file).unwrap();
+    let lines: Vec<&str> = text.split_inclusive('\n').collect();
+    let many_values = format!("{{\"type\":\"end\",\"other\":[{}0]}}", "0,".repeat(20_000));
+    for (rest, limit) in [(lines[1].repeat(1001), "limit of 1000 prints"), (many_values, "limit of 10000 values")] {
+        fs::write(&file, [lines[0], &rest].concat()).unwrap();
+        assert!(Archive::open(&file).unwrap_err().to_string().contains(limit));
+    }
+}
