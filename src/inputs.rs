@@ -6,8 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::Result;
-use ridgetree_formats::Position;
+use anyhow::{Context, Result};
+use ridgetree::{Image, Position};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::manifest;
@@ -38,6 +38,12 @@ impl Input {
     pub fn name(&self) -> String {
         self.path.to_string_lossy().into_owned()
     }
+}
+
+pub fn parse_dpi(text: &str) -> Result<f32> {
+    let range = Image::DPI_RANGE;
+    let dpi = text.parse().ok().filter(|dpi| range.contains(dpi));
+    dpi.with_context(|| format!("{text:?} is not a dpi from {} to {}", range.start(), range.end()))
 }
 
 /// Where the files are named.

@@ -2,7 +2,8 @@
 
 use std::{
     fs::File,
-    io::{Cursor, Read},
+    io::{self, BufRead, BufReader, Cursor, Read},
+    iter,
     path::{Path, PathBuf},
 };
 
@@ -10,10 +11,13 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use csv::{ByteRecord, ReaderBuilder};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::{inputs::Input, reading::parse_dpi};
+use crate::inputs::{Input, parse_dpi};
 
 /// The header has to start within this many bytes, which leaves room for any title above it.
 const HEAD_BYTES: u64 = 64 << 10;
+
+/// Far above any path, name and note. It bounds the memory that an unclosed quote or a wrong file can take.
+const MAX_ROW_BYTES: u64 = 1 << 20;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 
@@ -35,19 +39,56 @@ pub fn read(manifest: &Path) -> Result<impl Iterator<Item = Input> + Send + use<
     let mut head = Vec::new();
     text.by_ref().take(HEAD_BYTES).read_to_end(&mut head).with_context(named)?;
     let (start, header) = find_header(&head).with_context(named)?;
-    let lines_above = head[..start].iter().filter(|&&byte| byte == b'\n').count() as u64;
+    let above = &head[..start];
+    let lines_above =
+        above.iter().copied().filter(is_line_end).count() - above.windows(2).filter(|ends| ends == b"\r\n").count();
 
-    let body = Cursor::new(head.split_off(start)).chain(text);
-    let rows = ReaderBuilder::new().delimiter(header.separator).flexible(true).from_reader(body).into_byte_records();
+    let body = NoEmptyLines { text: BufReader::new(Cursor::new(head.split_off(start)).chain(text)), last: 0 };
+    let mut rows =
+        ReaderBuilder::new().delimiter(header.separator).flexible(true).from_reader(body.take(MAX_ROW_BYTES));
+    let rows = iter::from_fn(move || {
+        if rows.get_ref().limit() == 0 {
+            return None;
+        }
+        let mut row = ByteRecord::new();
+        rows.get_mut().set_limit(MAX_ROW_BYTES);
+        match rows.read_byte_record(&mut row) {
+            Ok(_) if rows.get_ref().limit() == 0 => Some(Err(anyhow!(
+                "it is over the limit of {} MiB or has an unclosed quote, and no row after it was read",
+                MAX_ROW_BYTES >> 20
+            ))),
+            read => read.map(|found| found.then_some(row)).map_err(Into::into).transpose(),
+        }
+    });
     let (manifest, folder) = (manifest.to_owned(), manifest.parent().unwrap_or(Path::new("")).to_owned());
     let empty = anyhow!("{}: there are no rows below the header", manifest.display());
-    let inputs = rows.zip(lines_above + 2..).filter_map(move |(row, line)| match row {
+    let inputs = rows.zip(lines_above + 2..).filter_map(move |(row, number)| match row {
         Ok(row) if row.iter().all(|cell| cell.trim_ascii().is_empty()) => None,
-        Ok(row) => Some(header.input(&row, &folder, || format!("{}, row {line}", manifest.display()))),
-        Err(error) => Some(Input::faulty(manifest.clone(), error)),
+        Ok(row) => Some(header.input(&row, &folder, || format!("{}, row {number}", manifest.display()))),
+        Err(error) => Some(Input::faulty(manifest.clone(), format_args!("row {number}: {error}"))),
     });
     let mut inputs = inputs.peekable();
     if inputs.peek().is_some() { Ok(inputs) } else { Err(empty) }
+}
+
+/// Puts a space in each empty line. The CSV reader would pass over them, and rows would get the wrong numbers.
+struct NoEmptyLines<R> {
+    text: R,
+    last: u8,
+}
+
+impl<R: BufRead> Read for NoEmptyLines<R> {
+    /// Gives at most a line.
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let text = self.text.fill_buf()?;
+        let end = text.iter().position(is_line_end);
+        let is_empty = end == Some(0) && is_line_end(&self.last) && [self.last, text[0]] != *b"\r\n";
+        let mut line = if is_empty { b" " } else { &text[..end.map_or(text.len(), |end| end + 1)] };
+        let length = line.read(out)?;
+        self.last = *out[..length].last().unwrap_or(&self.last);
+        self.text.consume(if is_empty { 0 } else { length });
+        Ok(length)
+    }
 }
 
 fn is_line_end(byte: &u8) -> bool {
@@ -196,6 +237,20 @@ mod tests {
         let found = found.unwrap();
         assert_eq!(found.len(), causes.len());
         assert!(found.iter().zip(causes).all(|(row, cause)| row.contains(cause)), "{found:?}");
+    }
+
+    #[test]
+    fn rows_have_the_numbers_that_a_spreadsheet_shows() {
+        for end in ["\n", "\r\n", "\r"] {
+            let text = "Title\n\npath,subject,note\n\n\na,x,\"two\n\nparts\"\n\nb,\n".replace('\n', end);
+            assert!(rows(text.as_bytes()).unwrap()[1].contains("row 8: the subject is empty"), "{end:?}");
+        }
+    }
+
+    #[test]
+    fn an_endless_row_ends_the_reading() {
+        let found = rows(format!("path,subject\na,x\nb,\"{}\nc,y\n", "long ".repeat(1 << 20)).as_bytes()).unwrap();
+        assert!(found.len() == 2 && found[1].starts_with("row 3: it is over the limit"), "{found:?}");
     }
 
     #[test]

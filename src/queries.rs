@@ -31,6 +31,8 @@ pub struct Queries<'a> {
     pub together: bool,
     pub options: &'a ReadOptions,
     pub extractor: Extractor,
+    /// The answer's fields in the line of a query that failed.
+    pub absent: serde_json::Value,
 }
 
 /// The library's answer to a query.
@@ -144,7 +146,13 @@ impl Queries<'_> {
             probe: names.first().cloned().unwrap_or_default(),
             query: query.subject,
             files: if names.len() > 1 { names.clone() } else { Vec::new() },
-            reply: Reply::Failed { outcome: "error", absent: A::absent(), extract_ms: (), search_ms: (), reason: () },
+            reply: Reply::Failed {
+                outcome: "error",
+                absent: self.absent.clone(),
+                extract_ms: (),
+                search_ms: (),
+                reason: (),
+            },
             error: None,
             messages: Vec::new(),
         };

@@ -6,7 +6,10 @@ use anyhow::{Context, Result, anyhow, ensure};
 use ridgetree::{Extractor, Image, Position, report::Reading};
 use ridgetree_formats::read_file;
 
-use crate::{console::note, inputs::Input};
+use crate::{
+    console::note,
+    inputs::{Input, parse_dpi},
+};
 
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Input options")]
@@ -24,8 +27,9 @@ pub struct ReadOptions {
     raw: Option<[usize; 2]>,
 }
 
+/// With a warning of a doubtful resolution, which a query needs only if it finds nothing.
 pub fn show_notes(reading: &Reading, file: &str) {
-    reading.notes.iter().for_each(|text| note(format_args!("{file}: {text}")));
+    reading.notes.iter().cloned().chain(reading.dpi_warning()).for_each(|text| note(format_args!("{file}: {text}")));
 }
 
 impl ReadOptions {
@@ -50,12 +54,6 @@ impl ReadOptions {
         let options = ridgetree::ReadOptions { dpi: input.dpi.or(self.dpi), raw: self.raw, position };
         Ok(Reading::new(extractor, &read_file(&input.path)?, &options)?)
     }
-}
-
-pub fn parse_dpi(text: &str) -> Result<f32> {
-    let range = Image::DPI_RANGE;
-    let dpi = text.parse().ok().filter(|dpi| range.contains(dpi));
-    dpi.with_context(|| format!("{text:?} is not a dpi from {} to {}", range.start(), range.end()))
 }
 
 /// A false match rate.

@@ -16,7 +16,7 @@ use serde_json::Map;
 
 use crate::{
     console::{Console, counted, note, print_json, print_text, progress},
-    reading::parse_dpi,
+    inputs::parse_dpi,
     status::Status,
     table::{
         Column::{Number, Text},

@@ -5,7 +5,7 @@ use ridgetree::ReadOptions;
 use ridgetree_eval::Dataset;
 
 use super::eval::{Bars, name_the_unused};
-use crate::{console::note, reading::parse_dpi, status::Status};
+use crate::{console::note, inputs::parse_dpi, status::Status};
 
 /// Fit the matcher's weights and calibration to a folder of prints, for a new build
 #[derive(clap::Args)]

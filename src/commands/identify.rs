@@ -77,7 +77,7 @@ enum MethodName {
 
 fn parse_effort(text: &str) -> Result<f32> {
     let effort = text.parse()?;
-    ensure!(effort > 0.0 && effort <= 1000.0, "give a number above 0 and at most 1000");
+    ensure!((0.05..=1000.0).contains(&effort), "give a number from 0.05 to 1000");
     Ok(effort)
 }
 
@@ -90,7 +90,12 @@ impl Identify {
         let options =
             SearchOptions { top: self.top, fpir: self.fpir, effort: self.effort, method, parameters: self.set };
         let inputs = Inputs { paths: &self.paths, manifest: self.manifest.as_deref(), own_folder: &self.gallery };
+        let mut absent = Identification::absent();
+        if voting {
+            absent["share_read"] = json!(null);
+        }
         let queries = Queries {
+            absent,
             inputs,
             together: self.together,
             options: &self.read,

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use ridgetree::Gallery;
+use ridgetree::{Gallery, VotingMethod};
 use serde::Serialize;
 
 use crate::{
@@ -63,7 +63,8 @@ impl Remove {
         if !wiped {
             note("another process is still reading, so the gallery's log holds the removed data until the next change");
         }
-        if self.now {
+        // That index holds the keypoints as they are in the templates.
+        if self.now || gallery.voting_index(VotingMethod::Sift)?.is_some() {
             gallery.purge().context("the index could not be rewritten")?;
         }
         Ok(if reports.iter().any(|report| report.error.is_some()) { Status::Error } else { Status::Success })

@@ -46,7 +46,13 @@ impl Verify {
         let gallery = Gallery::open(&self.gallery)?;
         gallery.subject(&self.subject)?;
         let inputs = Inputs { paths: &self.paths, manifest: None, own_folder: &self.gallery };
-        let queries = Queries { inputs, together: self.together, options: &self.read, extractor: Extractor::default() };
+        let queries = Queries {
+            inputs,
+            together: self.together,
+            options: &self.read,
+            extractor: Extractor::default(),
+            absent: Verification::absent(),
+        };
         let columns = &[Text("PROBE"), Text("OUTCOME"), Number("SCORE"), Number("THRESHOLD"), Number("QUALITY")];
         queries.answer(console, Table::new(columns), |prints| gallery.verify(&self.subject, prints, self.fmr))
     }
