@@ -1,10 +1,15 @@
-//! Kills and failed writes. `RIDGETREE_TRIALS=1000` makes that many kills, and fails every write and sync in turn.
+//! Kills, failed writes and power cuts. `RIDGETREE_TRIALS=1000` makes that many kills, and tries every write and sync.
 
 use std::{collections::BTreeMap, fs, process::Stdio, time::Instant};
 
+use rand::SeedableRng;
+use rand_pcg::Pcg64;
 use ridgetree::{Gallery, SearchOptions};
 
-use crate::sandbox::{BINARY, KILLED, Ran, Sandbox};
+use crate::{
+    disk::{self, Disk},
+    sandbox::{BINARY, KILLED, Ran, Sandbox},
+};
 
 /// Subjects 0 to 19 have one print. The folder `new` and the file `export` have two for each of 20 to 29.
 const JOBS: [&str; 5] = [
@@ -45,6 +50,20 @@ impl Sandbox {
         assert!(self.program("cp", "-R start people").status().unwrap().success());
     }
 
+    fn with_strace(self) -> Option<Self> {
+        let works = self.program("strace", "-o trace true").status().is_ok_and(|status| status.success());
+        if !works {
+            println!("skipped: strace cannot run here");
+        }
+        works.then_some(self)
+    }
+
+    /// Leaves the calls in the file `trace`.
+    fn traced(&self, job: &str, options: &str) -> Ran {
+        let mut command = self.program("strace", &format!("-o trace {options}"));
+        Ran::from(command.arg(BINARY).args(job.split(' ')).args(["--threads", "1"]).output().unwrap())
+    }
+
     /// The subjects before a job and after it.
     fn rehearse(&self, job: &str) -> [Census; 2] {
         self.reset();
@@ -56,7 +75,8 @@ impl Sandbox {
     fn inspect(&self, job: &str, ran: &Ran, [before, after]: &[Census; 2], story: &str) {
         let story = format!("{job}, {story}: {}{}", ran.out, ran.err);
         assert!(matches!(ran.code, KILLED | 0 | 2), "{story}");
-        let gallery = Gallery::open(self.path("people")).expect(&story);
+        let open = if before.is_empty() { Gallery::open_or_create } else { Gallery::open };
+        let gallery = open(self.path("people")).expect(&story);
         let now = census(&gallery);
         let acknowledged = ran.field("outcome").iter().any(|outcome| outcome != "error");
         if job.starts_with("enroll") {
@@ -103,14 +123,10 @@ fn a_kill_at_any_moment_loses_nothing() {
 
 #[test]
 fn a_failure_or_a_kill_at_any_write_loses_nothing() {
-    let sandbox = sandbox();
-    if !sandbox.program("strace", "-o trace true").status().is_ok_and(|status| status.success()) {
-        return println!("skipped: strace cannot run here");
-    }
+    let Some(sandbox) = sandbox().with_strace() else { return };
     let traced = |job, options: &str| {
         sandbox.reset();
-        let mut command = sandbox.program("strace", &format!("-f -o trace {options}"));
-        Ran::from(command.arg(BINARY).args(str::split(job, ' ')).args(["--threads", "1"]).output().unwrap())
+        sandbox.traced(job, &format!("-f {options}"))
     };
     let (stride, mut turn, mut injected) = (if trials().is_some() { 1 } else { 13 }, 0, 0);
     for job in JOBS {
@@ -137,4 +153,38 @@ fn a_failure_or_a_kill_at_any_write_loses_nothing() {
     }
     println!("{injected} faults");
     assert!(injected > 0);
+}
+
+#[test]
+fn a_power_cut_at_any_write_loses_nothing() {
+    let Some(sandbox) = sandbox().with_strace() else { return };
+    let (stride, mut turn, mut random) = (if trials().is_some() { 1 } else { 13 }, 0, Pcg64::seed_from_u64(1));
+    let root = sandbox.path("").canonicalize().unwrap().join("people");
+    // The first job runs once more, with no gallery there yet.
+    for (job, is_new) in JOBS.map(|job| (job, false)).into_iter().chain([(JOBS[0], true)]) {
+        let mut states = sandbox.rehearse(job);
+        sandbox.reset();
+        if is_new {
+            fs::remove_dir_all(&root).unwrap();
+            states[0].clear();
+        }
+        let (mut disk, whole) = (Disk::of(&root), sandbox.traced(job, disk::STRACE_OPTIONS));
+        for (number, call) in fs::read_to_string(sandbox.path("trace")).unwrap().lines().enumerate() {
+            let printed = disk.output.len();
+            if !disk.apply(call) {
+                continue;
+            }
+            for chance in [0.0, 0.5, 0.9, 0.99] {
+                turn += 1;
+                if turn % stride == 0 || disk.output.len() > printed {
+                    disk.cut(chance, &mut random);
+                    let ran =
+                        Ran { code: KILLED, out: String::from_utf8(disk.output.clone()).unwrap(), err: String::new() };
+                    sandbox.inspect(job, &ran, &states, &format!("cut after call {number}, keeping {chance}"));
+                }
+            }
+        }
+        assert!(whole.code == 0 && disk.output == whole.out.as_bytes(), "{job}: {}", whole.err);
+    }
+    println!("{} power cuts", turn / stride);
 }

@@ -3,6 +3,8 @@
 mod bad_input;
 #[cfg(unix)]
 mod crashes;
+#[cfg(unix)]
+mod disk;
 mod enrolling;
 mod files;
 mod measuring;
