@@ -41,12 +41,16 @@ def files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*") if path.is_file())
 
 
-def extraction(images: list[Path], out: Path) -> tuple[float, float, list[nbis.Minutiae]]:
-    """Seconds an image for ridgetree and for NBIS, and NBIS's templates."""
+def new_extractor() -> nbis.NbisExtractor:
     settings = nbis.NbisExtractorSettings(
         min_quality=0.0, get_center=False, check_fingerprint=False, compute_nfiq2=False, ppi=None
     )
-    extractor, templates, ours, theirs = nbis.new_nbis_extractor(settings), [], 0.0, 0.0
+    return nbis.new_nbis_extractor(settings)
+
+
+def extraction(images: list[Path], out: Path) -> tuple[float, float, list[nbis.Minutiae]]:
+    """Seconds an image for ridgetree and for NBIS, and NBIS's templates."""
+    extractor, templates, ours, theirs = new_extractor(), [], 0.0, 0.0
     for first in range(0, len(images), TURN):
         turn = images[first : first + TURN]
         ours += run("extract", *turn, "--out", out, "--threads", 1)[0]
