@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ridgetree::{DEFAULT_FMR, Verification, likest};
+use ridgetree::{DEFAULT_FMR, Outcome, Print, Verification, likest};
 use ridgetree_drawing::{Panel, pairs};
 
 use crate::{
-    console::{Console, print_json, print_text},
+    console::{Console, note, print_json, print_text},
     drawing,
     queries::Answer,
     reading::{ReadOptions, parse_rate},
@@ -60,6 +60,14 @@ impl Compare {
         let ((a, a_images), (b, b_images)) =
             (self.read.read_with_images(&self.a)?, self.read.read_with_images(&self.b)?);
         let verification = ridgetree::verify(&a.prints, &b.prints, self.fmr)?;
+        if verification.outcome == Outcome::Inconclusive {
+            // A strong doubt was shown when the file was read.
+            for (reading, path) in [(&a, &self.a), (&b, &self.b)].into_iter().filter(|it| it.0.dpi_warning().is_none())
+            {
+                let doubt = reading.prints.iter().find_map(Print::dpi_doubt);
+                doubt.inspect(|doubt| note(format_args!("{}: {doubt}", path.display())));
+            }
+        }
         if let Some(out) = &self.out {
             let [first, second] = likest(&a.prints, &b.prints).unwrap_or_default();
             let panels = [(&a.prints[first], &a_images[first]), (&b.prints[second], &b_images[second])];

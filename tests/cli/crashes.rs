@@ -168,8 +168,12 @@ fn a_power_cut_at_any_write_loses_nothing() {
             fs::remove_dir_all(&root).unwrap();
             states[0].clear();
         }
-        let (mut disk, whole) = (Disk::of(&root), sandbox.traced(job, disk::STRACE_OPTIONS));
+        let (mut disk, mut careless) = (Disk::of(&root), Disk::of(&root));
+        let whole = sandbox.traced(job, disk::STRACE_OPTIONS);
         for (number, call) in fs::read_to_string(sandbox.path("trace")).unwrap().lines().enumerate() {
+            if !call.contains("sync(") {
+                careless.apply(call);
+            }
             let printed = disk.output.len();
             if !disk.apply(call) {
                 continue;
@@ -185,6 +189,9 @@ fn a_power_cut_at_any_write_loses_nothing() {
             }
         }
         assert!(whole.code == 0 && disk.output == whole.out.as_bytes(), "{job}: {}", whole.err);
+        // The model is no use unless it would show missing syncs.
+        careless.cut(0.0, &mut random);
+        assert_eq!(census(&Gallery::open_or_create(&root).unwrap()), states[0]);
     }
     println!("{} power cuts", turn / stride);
 }

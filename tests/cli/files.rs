@@ -44,6 +44,25 @@ fn a_dpi_that_is_far_off_is_corrected_aloud() {
 }
 
 #[test]
+fn a_dpi_in_doubt_makes_a_miss_inconclusive_and_an_enrolment_warn() {
+    let (sandbox, mut doubted) = (Sandbox::with_gallery(), 0);
+    // Wherever this finger's own spacing lies, some of these are too wide to trust and not too wide to read.
+    for dpi in (550..800).step_by(25) {
+        sandbox.picture("probe.png", &rescanned(&finger(3).image(1), [dpi; 2], [500.0; 2]));
+        let line = sandbox.try_run("identify g probe.png --json").lines().remove(0);
+        let warned = sandbox.try_run("enroll other probe.png --subject x").err.contains("unusually wide");
+        let is_doubted = line["outcome"] == "inconclusive" && line["reason"].to_string().contains("unusually wide");
+        assert!(is_doubted || !warned, "{dpi}: {line}");
+        doubted += usize::from(warned);
+        if warned {
+            assert_eq!(sandbox.run("identify other probe.png", 0).err, "");
+            assert!(sandbox.run("compare probe.png known/bob.png", 1).err.contains("probe.png: its ridges"));
+        }
+    }
+    assert!(doubted > 0);
+}
+
+#[test]
 fn white_ridges_keep_their_endings_and_bifurcations() {
     let (sandbox, image) = (Sandbox::new(), finger(1).image(0));
     sandbox.picture("in/black.png", &image);

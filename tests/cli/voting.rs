@@ -53,4 +53,5 @@ fn sift_takes_images_and_templates_that_were_extracted_for_it() {
         assert!(errors.contains(cause), "{line}: {errors}");
     }
     assert!(!sandbox.path("new").exists());
+    assert!(sandbox.json("identify g bare --method sift", 2)[0].get("share_read").is_some());
 }

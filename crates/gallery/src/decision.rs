@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::{Error, Result};
 
 /// Under this quality a print misses its own finger too often for "no match" to be trusted.
-const CONCLUSIVE_QUALITY: u8 = 25;
+pub(crate) const CONCLUSIVE_QUALITY: u8 = 25;
 
 /// The answer to a query.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -16,15 +16,15 @@ pub enum Outcome {
     Match,
     /// It did not.
     NoMatch,
-    /// It did not, but the query is too poor or too small for that to be trusted.
+    /// It did not, but the query is too poor, too small or of too doubtful a resolution for that to be trusted.
     Inconclusive,
 }
 
 impl Outcome {
-    pub(crate) fn of(score: Option<f32>, threshold: f32, quality: u8) -> Self {
+    pub(crate) fn of(score: Option<f32>, threshold: f32, is_conclusive: bool) -> Self {
         match score {
             Some(score) if score >= threshold => Self::Match,
-            _ if quality < CONCLUSIVE_QUALITY => Self::Inconclusive,
+            _ if !is_conclusive => Self::Inconclusive,
             _ => Self::NoMatch,
         }
     }

@@ -194,7 +194,7 @@ pub(crate) fn conclude(
     let candidate =
         |&(subject, score): &(u64, f32)| Ok(Candidate { subject: snapshot.name(subject)?.into(), score, votes: None });
     let mut candidates = ranking.iter().take(options.top.max(1)).map(candidate).collect::<Result<Vec<_>>>()?;
-    let outcome = Outcome::of(candidates.first().map(|best| best.score), threshold, quality);
+    let outcome = Outcome::of(candidates.first().map(|best| best.score), threshold, query.is_conclusive());
     let subject = candidates.first().filter(|_| outcome == Outcome::Match).map(|best| best.subject.clone());
     candidates.truncate(options.top);
     Ok(Identification { outcome, subject, threshold, quality, candidates, share_read: None })

@@ -6,6 +6,7 @@ use ridgetree_template::{Finger, Template};
 
 use crate::{
     Error, Print, Result, SearchOptions,
+    decision::CONCLUSIVE_QUALITY,
     error::damaged_store,
     fusion::{Pair, fuse},
 };
@@ -56,6 +57,13 @@ impl<'a> Query<'a> {
     /// That of its best print.
     pub fn quality(&self) -> u8 {
         self.probes.iter().map(|probe| probe.print.quality()).max().unwrap_or(0)
+    }
+
+    /// Whether any of its prints is sound enough for "no match" to be trusted.
+    pub fn is_conclusive(&self) -> bool {
+        self.probes
+            .iter()
+            .any(|Probe { print, .. }| print.quality() >= CONCLUSIVE_QUALITY && print.dpi_doubt().is_none())
     }
 
     /// Whether any probe can be of a print's finger.

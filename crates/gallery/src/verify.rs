@@ -25,8 +25,14 @@ pub struct Verification {
 }
 
 impl Verification {
-    fn new(score: f32, threshold: f32, quality: u8) -> Self {
-        Self { outcome: Outcome::of(Some(score), threshold, quality), score, threshold, quality }
+    fn new(score: f32, threshold: f32, sides: &[&Query]) -> Self {
+        let quality = sides.iter().map(|side| side.quality()).min().unwrap_or(0);
+        Self {
+            outcome: Outcome::of(Some(score), threshold, sides.iter().all(|side| side.is_conclusive())),
+            score,
+            threshold,
+            quality,
+        }
     }
 }
 
@@ -43,7 +49,7 @@ pub fn verify(query: &[Print], reference: &[Print], fmr: f64) -> Result<Verifica
     let score = query.score(reference.probes.iter().map(|probe| probe.print.finger), |a, b| {
         Ok(ridgetree_matcher::compare(&query.probes[a].prepared, &reference.probes[b].prepared))
     })?;
-    Ok(Verification::new(score.unwrap_or(0.0), threshold, query.quality().min(reference.quality())))
+    Ok(Verification::new(score.unwrap_or(0.0), threshold, &[&query, &reference]))
 }
 
 impl Gallery {
@@ -53,6 +59,6 @@ impl Gallery {
         let snapshot = self.store.read()?;
         let prints = snapshot.prints_of(subjects::id(&*snapshot, subject)?)?;
         let score = query.score_enrolled(&*snapshot, &prints, |_, _| None)?;
-        Ok(Verification::new(score.ok_or_else(|| Error::NoFinger(subject.to_owned()))?, threshold, query.quality()))
+        Ok(Verification::new(score.ok_or_else(|| Error::NoFinger(subject.to_owned()))?, threshold, &[&query]))
     }
 }
