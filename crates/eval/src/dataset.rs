@@ -6,7 +6,7 @@ use std::{
 };
 
 use rayon::prelude::*;
-use ridgetree::{Extractor, Finger, Image, Print, ReadOptions};
+use ridgetree::{Extractor, Finger, Image, Print, ReadOptions, Template};
 use ridgetree_formats::{Content, DecodeOptions};
 use walkdir::{DirEntry, WalkDir};
 
@@ -111,6 +111,15 @@ impl Sample {
     /// `<set>/<finger>_<impression>`.
     pub fn name(&self) -> String {
         format!("{}_{}", self.finger, self.impression)
+    }
+
+    pub(crate) fn template(&self) -> Option<&Template> {
+        self.print.as_ref().ok().map(Print::template)
+    }
+
+    /// The two parts of a finger's name, where it is `<person>-<position>`.
+    pub(crate) fn person_and_position(&self) -> Option<[&str; 2]> {
+        Some(self.finger.rsplit('/').next()?.rsplit_once('-')?.into())
     }
 
     /// Its print as a method needs it, unless it cannot be read.

@@ -13,10 +13,12 @@ mod lab;
 mod method;
 mod options;
 mod papers;
+mod pictures;
 pub mod rankings;
 pub mod rates;
 mod refit;
 pub mod report;
+mod wolves;
 
 pub use dataset::{Dataset, PrintSet, Sample};
 pub use error::{Error, Result};
@@ -24,3 +26,4 @@ pub use experiments::Experiment;
 pub use lab::{Lab, Progress, Scratch};
 pub use method::Method;
 pub use options::Options;
+pub use refit::{HeldOut, Refit};

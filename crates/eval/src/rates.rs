@@ -27,6 +27,11 @@ impl Trials {
         [self.genuine.len(), self.impostors.len()]
     }
 
+    /// The impostors' scores.
+    pub fn passing(&self) -> Passing {
+        self.impostors.iter().copied().collect()
+    }
+
     /// The shares of impostors above a score, and of genuine trials that are not.
     fn errors_at(&self, cut: f32) -> (f64, f64) {
         let above = |scores: &[f32]| scores.partition_point(|&score| score > cut) as f64 / scores.len() as f64;
@@ -54,6 +59,42 @@ impl Trials {
         let mut points: Vec<_> = cuts.map(|&cut| self.errors_at(cut)).map(|(x, y)| (100.0 * x, 100.0 * y)).collect();
         points.dedup();
         points
+    }
+}
+
+/// How many strangers reached each whole score.
+#[derive(Debug, Clone)]
+pub struct Passing([usize; 256]);
+
+impl FromIterator<f32> for Passing {
+    fn from_iter<I: IntoIterator<Item = f32>>(scores: I) -> Self {
+        let mut reached = [0; 256];
+        scores.into_iter().for_each(|score| reached[usize::from(score as u8)] += 1);
+        (1..reached.len()).rev().for_each(|level| reached[level - 1] += reached[level]);
+        Self(reached)
+    }
+}
+
+impl Passing {
+    /// How many there are.
+    pub fn count(&self) -> usize {
+        self.0[0]
+    }
+
+    /// The highest whole score that any reached.
+    pub fn highest(&self) -> u8 {
+        self.0.iter().rposition(|&reached| reached > 0).unwrap_or(0) as u8
+    }
+
+    /// The share that reached a score.
+    pub fn rate(&self, level: u8) -> f64 {
+        self.0[usize::from(level)] as f64 / self.count() as f64
+    }
+
+    /// How many times as often as it promises a score was reached, if it promises `enough` strangers to tell.
+    pub fn over_promise(&self, level: u8, enough: f64) -> f64 {
+        let promised = 10f64.powf(-0.1 * f64::from(level));
+        if promised * self.count() as f64 >= enough { self.rate(level) / promised } else { f64::NAN }
     }
 }
 
@@ -101,6 +142,13 @@ mod tests {
     fn a_trial_without_a_score_never_passes() {
         let trials = Trials::new(vec![f32::NEG_INFINITY, 1.0], vec![f32::NEG_INFINITY; 2]);
         assert_eq!(trials.missed_at(0.5), 0.5);
+    }
+
+    #[test]
+    fn a_promise_is_checked_only_where_enough_strangers_were_tried() {
+        let passing: Passing = [25.0, 10.0, 9.9].into_iter().chain([0.0; 7]).collect();
+        assert_eq!((passing.highest(), passing.rate(10), passing.over_promise(10, 0.5)), (25, 0.2, 2.0));
+        assert!(passing.over_promise(20, 0.5).is_nan());
     }
 
     #[test]

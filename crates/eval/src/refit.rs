@@ -1,32 +1,81 @@
 //! Fits the matcher's weights and calibration to a data set.
 
 use rayon::prelude::*;
-use ridgetree_matcher::fit::{Samples, Specimen};
+use ridgetree::{Template, extract};
+use ridgetree_matcher::fit::{self, Samples, Specimen};
 
-use crate::{Dataset, Error, PrintSet, Progress, Result};
+use crate::{Dataset, Error, PrintSet, Progress, Result, Sample, pictures, rates::Trials};
 
-impl Dataset {
-    /// The source of the matcher's `fitted.rs`. Prints that could not be read, or have no ridge cells, are left out.
-    pub fn refit(&self, progress: &dyn Progress) -> Result<String> {
-        let sets: Vec<Vec<Specimen>> = self.sets.iter().map(specimens).collect();
+/// The sides in pixels of the parts that each image is cut to: from three minutiae to a third of a print.
+const PART_SIDES: [usize; 3] = [72, 112, 168];
+
+/// A data set's comparisons, ready to be fitted.
+pub struct Refit<'a> {
+    dataset: &'a Dataset,
+    sets: Vec<Samples>,
+    prints: usize,
+}
+
+/// How one set fares under a fit to the others.
+pub struct HeldOut<'a> {
+    /// Its name.
+    pub set: &'a str,
+    /// The scores of all its pairs.
+    pub trials: Trials,
+}
+
+impl<'a> Refit<'a> {
+    /// Prints that could not be read, or have no ridge cells, are left out.
+    pub fn new(dataset: &'a Dataset, progress: &dyn Progress) -> Self {
+        let sets: Vec<Vec<Specimen>> = dataset.sets.iter().map(specimens).collect();
         let prints = sets.iter().map(Vec::len).sum();
         progress.begin("comparing prints", prints);
-        let compare = |(set, index): (&Vec<Specimen>, usize)| {
-            progress.advance(1);
-            set[index].compare_with(&set[..index])
+        let compare = |set: &Vec<Specimen>| {
+            let with_earlier = |index: usize| {
+                progress.advance(1);
+                set[index].compare_with(&set[..index])
+            };
+            (0..set.len()).into_par_iter().map(with_earlier).collect::<Vec<_>>().into_iter().collect()
         };
-        let each = sets.par_iter().flat_map(|set| (0..set.len()).into_par_iter().map(move |index| (set, index)));
-        let samples: Samples = each.map(compare).collect::<Vec<_>>().into_iter().collect();
-        samples.fit(&format!("{prints} prints of {} fingers", self.fingers().count())).ok_or(Error::TooFewToFit)
+        Self { dataset, sets: sets.iter().map(compare).collect(), prints }
+    }
+
+    /// The source of the matcher's `fitted.rs`.
+    pub fn source(&self) -> Result<String> {
+        let origin = format!("{} prints of {} fingers", self.prints, self.dataset.fingers().count());
+        fit::source(&self.sets, &origin).ok_or(Error::TooFewToFit)
+    }
+
+    /// Leaves each set out in turn. One that the others are too few to stand in for is passed over.
+    pub fn validate(&self, progress: &dyn Progress) -> Vec<HeldOut<'a>> {
+        progress.begin("leaving sets out", self.sets.len());
+        let held_out = |(index, set): (usize, &'a PrintSet)| {
+            progress.advance(1);
+            let [genuine, impostors] = fit::held_out(&self.sets, index)?;
+            Some(HeldOut { set: &set.name, trials: Trials::new(genuine, impostors) })
+        };
+        self.dataset.sets.par_iter().enumerate().filter_map(held_out).collect()
     }
 }
 
 fn specimens(set: &PrintSet) -> Vec<Specimen> {
-    let samples =
-        set.fingers().enumerate().flat_map(|(finger, samples)| samples.iter().map(move |sample| (finger, sample)));
-    let templates = samples.filter_map(|(finger, sample)| Some((finger, sample.print.as_ref().ok()?.template())));
-    templates
-        .filter(|(_, template)| template.ridges().is_some())
-        .map(|(finger, template)| Specimen::new(template, finger))
-        .collect()
+    let samples: Vec<_> =
+        set.fingers().enumerate().flat_map(|(finger, samples)| samples.iter().map(move |s| (finger, s))).collect();
+    let specimen = |&(finger, sample): &(usize, &Sample)| {
+        let template = sample.template()?;
+        template.ridges().map(|_| Specimen::new(template, &parts(sample, template), finger))
+    };
+    samples.par_iter().filter_map(specimen).collect()
+}
+
+/// Each lies halfway from the print's middle to one of its minutiae, so that they fall on all parts of a finger.
+fn parts(sample: &Sample, template: &Template) -> Vec<Template> {
+    let Ok(image) = sample.image() else { return Vec::new() };
+    let ([x, y], scale) = (pictures::middle(&image), image.width() as f32 / f32::from(template.size()[0]));
+    let part = |(side, minutia): (usize, &ridgetree::Minutia)| {
+        let halfway = |from: usize, to: u16| from.midpoint((f32::from(to) * scale) as usize);
+        let centre = [halfway(x, minutia.x), halfway(y, minutia.y)];
+        extract(&pictures::square(&image, centre, (side as f32 * scale) as usize)?).ok()
+    };
+    PART_SIDES.into_iter().zip(template.minutiae().iter().step_by(4)).filter_map(part).collect()
 }

@@ -10,7 +10,7 @@ use crate::tones::Tones;
 const MIN_CONTRAST: f32 = 20.0;
 
 /// A patch of fewer cells, a square of 9 mm, is too small however it was pressed.
-const MIN_CELLS: usize = 125;
+const MIN_CELLS: usize = 220;
 
 /// Cells of at least this quality are clear.
 const CLEAR: u8 = 2;

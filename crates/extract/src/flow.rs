@@ -69,7 +69,7 @@ impl Flow {
     pub fn refine(&mut self, print: &Normalised, filtered: &Plane) {
         /// The weights of the windows' axes, the filtered ink's, and the raw ink's where ridges curve; straight, it has 1.
         const WINDOWS: f32 = 0.3;
-        const FILTERED: f32 = 0.5;
+        const FILTERED: f32 = 0.35;
         const CURVED: f32 = 4.0;
         /// In half-size pixels.
         const RAW_SIGMA: f32 = 1.05;

@@ -48,6 +48,10 @@ impl Response {
         combine([&self.re, &self.im], |[re, im]| re / ((re * re + im * im).sqrt() + 0.02).sqrt())
     }
 
+    pub fn amplitude(&self, x: usize, y: usize) -> f32 {
+        (self.re.at(x, y).powi(2) + self.im.at(x, y).powi(2)).sqrt()
+    }
+
     pub fn phase(&self, x: usize, y: usize) -> f32 {
         math::atan2(self.im.at(x, y), self.re.at(x, y))
     }

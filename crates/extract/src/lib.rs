@@ -9,6 +9,7 @@
 //! that. Lengths in this crate are pixels at 250 dpi unless they say otherwise.
 
 mod cells;
+mod confidence;
 mod contrast;
 mod flaw;
 mod flow;
@@ -27,7 +28,7 @@ mod tones;
 
 use ridgetree_template::{DPI, Image, Template};
 
-use crate::{contrast::Normalised, flow::Flow, gabor::Response, mask::Mask};
+use crate::{confidence::Ridges, contrast::Normalised, flow::Flow, gabor::Response, mask::Mask};
 pub use crate::{
     flaw::Flaw,
     resolution::{DpiDoubt, corrected_dpi},
@@ -35,7 +36,7 @@ pub use crate::{
 };
 
 /// Written into each template. It changes when the same image would give another template.
-pub const VERSION: u16 = 1;
+pub const VERSION: u16 = 2;
 
 /// The longest side of an image, in inches: a whole ten-print card.
 pub const MAX_INCHES: f32 = Image::MAX_INCHES;
@@ -113,11 +114,12 @@ fn analyse_at_stated_dpi(image: &Image) -> Result<Analysis, ExtractError> {
     let mut flow = Flow::estimate(&normalised);
     let rough = gabor::filter(ink, &flow, textured, gabor::Reach::Long);
     flow.refine(&normalised, &rough.re);
-    let response = gabor::filter(ink, &flow, textured, gabor::Reach::Long);
-    let mask = Mask::find(&normalised, &response).ok_or(ExtractError::NoRidges)?;
-    let response = gabor::filter(&response.levelled(), &flow, textured, gabor::Reach::Short);
+    let bridged = gabor::filter(ink, &flow, textured, gabor::Reach::Long);
+    let mask = Mask::find(&normalised, &bridged).ok_or(ExtractError::NoRidges)?;
+    let response = gabor::filter(&bridged.levelled(), &flow, textured, gabor::Reach::Short);
 
-    let minutiae = minutiae::find(&response, &flow, &mask, normalised.origin);
+    let minutiae =
+        minutiae::find(&Ridges { sharp: &response, bridged: &bridged, flow: &flow, mask: &mask }, normalised.origin);
     let ridges = cells::sample(&response, &flow, &mask, normalised.origin).ok_or(ExtractError::NoRidges)?;
     if !likeness::is_finger(&ridges, minutiae.len()) {
         return Err(ExtractError::NoRidges);

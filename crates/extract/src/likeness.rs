@@ -1,32 +1,39 @@
 //! Tells a finger from other texture. The ridge filter draws ridges in anything, but only real ones run on from cell to
 //! cell; and printed lines, which do, are more regular than any finger.
 
-use std::f32::consts::{FRAC_PI_2, PI};
+use std::{
+    f32::consts::{FRAC_PI_2, PI},
+    ops::Range,
+};
 
 use ridgetree_simd::math;
 use ridgetree_template::{Cell, RidgeGrid};
 
 /// The side in cells of the patch that the clearest part of a print is judged by.
-const PATCH: usize = 5;
+const PATCH: usize = 7;
 
-/// Noise, photographs and large text stay under this likeness, and the poorest real prints over it.
-const LEAST_LIKENESS: f32 = 0.8;
+/// Noise, photographs and large text stay under a likeness in this range, and the poorest real prints over it. The more
+/// of them there is to see, the higher it is.
+const LEAST_LIKENESS: Range<f32> = 0.48..1.25;
+
+/// What each minutia a cell takes from the likeness. Noise is full of them.
+const DENSITY_COST: f32 = 1.8;
 
 /// Fewer neighbouring cells than in a 60 pixel square are a speck.
-const LEAST_EDGES: f32 = 20.0;
+const LEAST_EDGES: f32 = 36.0;
 
 /// The likeness granted for want of evidence, times the root of the number of neighbouring cells.
-const BENEFIT_OF_DOUBT: f32 = 2.5;
+const BENEFIT_OF_DOUBT: f32 = 11.0;
 
-/// A finger's period changes between about four in ten neighbouring cells. With this many, under one in ten is print.
-const ENOUGH_FOR_PERIOD: f32 = 120.0;
+/// A finger's period changes between about three in ten neighbouring cells. With this many, under one in ten is print.
+const ENOUGH_FOR_PERIOD: f32 = 210.0;
 const LEAST_CHANGE: f32 = 0.1;
 
 /// No finger has this many neighbouring cells, a third of a square centimetre, without a minutia.
-const ENOUGH_FOR_MINUTIAE: f32 = 300.0;
+const ENOUGH_FOR_MINUTIAE: f32 = 530.0;
 
 /// Over this many cells, a finger's ridges are at most 0.9 parallel. Streaks and lines of text are more.
-const ENOUGH_FOR_FLOW: f32 = 300.0;
+const ENOUGH_FOR_FLOW: f32 = 530.0;
 const MOST_PARALLEL: f32 = 0.97;
 
 /// Whether these cells, with so many minutiae among them, can be of a finger.
@@ -50,10 +57,11 @@ pub fn is_finger(grid: &RidgeGrid, minutiae: usize) -> bool {
         }
     }
     let density = minutiae as f32 / cells.iter().filter(|cell| cell.quality() > 0).count() as f32;
-    let likeness = running / edges + best_patch(&clear, columns) - density + BENEFIT_OF_DOUBT / edges.sqrt();
+    let likeness = running / edges + best_patch(&clear, columns) - DENSITY_COST * density;
+    let least = (LEAST_LIKENESS.end - BENEFIT_OF_DOUBT / edges.sqrt()).max(LEAST_LIKENESS.start);
     let printed =
         edges >= ENOUGH_FOR_PERIOD && changing < LEAST_CHANGE * edges || edges >= ENOUGH_FOR_MINUTIAE && minutiae == 0;
-    edges >= LEAST_EDGES && likeness > LEAST_LIKENESS && !printed && !is_grain(cells)
+    edges >= LEAST_EDGES && likeness > least && !printed && !is_grain(cells)
 }
 
 /// Whether a large area runs all one way.

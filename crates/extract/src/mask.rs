@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// The finger is where the filter explains at least this share of the texture.
-const MIN_CLARITY: f32 = 0.12;
+const MIN_CLARITY: f32 = 0.09;
 
 /// And where the contrast is at least this share of the least that counts as texture.
 const EDGE_CONTRAST: f32 = 0.8;
@@ -28,6 +28,16 @@ const MIN_PATCH_SHARE: f32 = 0.25;
 
 /// A hole under this many half-size pixels, two ridge cells, is a core or a scar and belongs to the finger.
 const MAX_HOLE: usize = 38;
+
+/// Ridges are bold at this many times the least contrast: over a third of the strongest.
+const BOLD_CONTRAST: f32 = 2.4;
+
+/// So many bold pixels, a square of 8 mm, identify by themselves.
+const AMPLE_BOLD: f32 = 1600.0;
+
+/// Faint ridges are then kept where this share of the pixels within about this many are bold.
+const BOLD_SHARE: f32 = 0.05;
+const BOLD_SIGMA: f32 = 3.5;
 
 pub struct Mask {
     /// Working pixels to the nearest point outside the finger.
@@ -51,7 +61,7 @@ impl Mask {
                 textured * flag(clarity > MIN_CLARITY && contrast > EDGE_CONTRAST)
             });
 
-        let mut inside = ridged.closed(Shape::Square).opened(Shape::Square);
+        let mut inside = without_ghosts(ridged, &print.contrast).closed(Shape::Square).opened(Shape::Square);
         let patches = regions(&inside, 1.0);
         let largest = patches.iter().map(Vec::len).max()?;
         for &pixel in patches.iter().filter(|patch| (patch.len() as f32) < MIN_PATCH_SHARE * largest as f32).flatten() {
@@ -80,6 +90,15 @@ impl Mask {
     pub fn fine_depth(&self, like: &Plane) -> Plane {
         self.depth.doubled(like)
     }
+}
+
+/// Where enough ridges are bold, faint ones far from them may be what another finger left on the glass.
+fn without_ghosts(ridged: Plane, contrast: &Plane) -> Plane {
+    let bold = combine([&ridged, contrast], |[ridged, contrast]| ridged * flag(contrast > BOLD_CONTRAST));
+    if bold.values.iter().sum::<f32>() < AMPLE_BOLD {
+        return ridged;
+    }
+    combine([&ridged, &bold.blur(BOLD_SIGMA, Edge::Zero)], |[ridged, bold]| ridged * flag(bold > BOLD_SHARE))
 }
 
 /// The connected patches of pixels that hold `value`.

@@ -6,9 +6,9 @@ use ridgetree_simd::{math, vectorized};
 use ridgetree_template::{Minutia, MinutiaKind};
 
 use crate::{
+    confidence::Ridges,
     flow::Flow,
     gabor::Response,
-    mask::Mask,
     plane::{combine, combine_into},
     resample::SCALE,
 };
@@ -17,17 +17,14 @@ use crate::{
 const CARRIER: f32 = TAU / 4.6;
 
 /// Nearer to the outline than this, a ridge ends because the finger does.
-const MIN_DEPTH: f32 = 2.0;
-/// And nearer than this it may.
-const FADE_DEPTH: f32 = 7.0;
+const MIN_DEPTH: f32 = 1.0;
 
 /// Two minutiae that face each other this closely are a break in one ridge.
-const BREAK_LENGTH: f32 = 3.5;
-/// Up to this distance they may be.
-const DOUBTFUL_LENGTH: f32 = 7.0;
-const DOUBTFUL_WEIGHT: f32 = 0.7;
+const BREAK_LENGTH: f32 = 3.0;
+/// Up to this distance they may be a break.
+const DOUBTFUL_LENGTH: f32 = 15.0;
 
-const MIN_QUALITY: f32 = 0.13;
+const MIN_QUALITY: f32 = 0.08;
 
 /// A rolled finger has about this many.
 const MOST: usize = 128;
@@ -36,26 +33,28 @@ struct Singularity {
     x: f32,
     y: f32,
     direction: f32,
-    quality: f32,
 }
 
 /// `origin` is the working pixel at which the planes start.
-pub fn find(response: &Response, flow: &Flow, mask: &Mask, origin: [usize; 2]) -> Vec<Minutia> {
-    let mut found = singularities(response, flow, mask);
-    let weights: Vec<f32> = (0..found.len()).map(|index| break_weight(&found, index)).collect();
-    found.iter_mut().zip(weights).for_each(|(point, weight)| point.quality *= weight);
-    found.retain(|point| point.quality > MIN_QUALITY);
-    found.sort_by(|a, b| b.quality.total_cmp(&a.quality));
+pub fn find(ridges: &Ridges, origin: [usize; 2]) -> Vec<Minutia> {
+    let (response, all) = (ridges.sharp, singularities(ridges));
+    let judged = all.iter().filter_map(|point| {
+        let facing = nearest_facing(&all, point);
+        let quality = (facing >= BREAK_LENGTH).then(|| ridges.confidence([point.x, point.y], facing))?;
+        (quality > MIN_QUALITY).then_some((point, quality))
+    });
+    let mut found: Vec<_> = judged.collect();
+    found.sort_by(|a, b| b.1.total_cmp(&a.1));
 
-    let minutia = |point: &Singularity| {
+    let minutia = |&(point, quality): &(&Singularity, f32)| {
         let (x, y) = (SCALE * (origin[0] as f32 + point.x), SCALE * (origin[1] as f32 + point.y));
-        Minutia::new(x, y, point.direction, point.quality, kind(response, point))
+        Minutia::new(x, y, point.direction, quality, kind(response, point))
     };
     found.iter().take(MOST).map(minutia).collect()
 }
 
 /// Row by row from the top.
-fn singularities(response: &Response, flow: &Flow, mask: &Mask) -> Vec<Singularity> {
+fn singularities(&Ridges { sharp: response, flow, mask, .. }: &Ridges) -> Vec<Singularity> {
     let phase = combine(
         [&response.re, &response.im],
         #[inline(always)]
@@ -71,8 +70,7 @@ fn singularities(response: &Response, flow: &Flow, mask: &Mask) -> Vec<Singulari
             let (centre_x, centre_y) = (x as f32 + 0.5, y as f32 + 0.5);
             if mask.depth(centre_x, centre_y) > MIN_DEPTH {
                 let direction = mean_normal(flow, x, y) - turn * FRAC_PI_2;
-                let quality = mask.clarity(centre_x, centre_y, FADE_DEPTH);
-                found.push(Singularity { x: centre_x, y: centre_y, direction, quality });
+                found.push(Singularity { x: centre_x, y: centre_y, direction });
             }
         }
     }
@@ -98,18 +96,13 @@ fn mean_normal(flow: &Flow, x: usize, y: usize) -> f32 {
     own + around.iter().map(|normal| 0.5 * math::wrap(2.0 * (normal - own))).sum::<f32>() / 4.0
 }
 
-/// How far to believe a singularity, given any that faces it.
-fn break_weight(found: &[Singularity], index: usize) -> f32 {
-    let point = &found[index];
+/// The distance to the nearest singularity that faces this one, up to [`DOUBTFUL_LENGTH`].
+fn nearest_facing(found: &[Singularity], point: &Singularity) -> f32 {
     let first = found.partition_point(|other| other.y < point.y - DOUBTFUL_LENGTH);
     let near = found[first..].iter().take_while(|other| other.y <= point.y + DOUBTFUL_LENGTH);
     let facing = near.filter(|other| math::wrap(other.direction - point.direction).abs() > 0.5 * PI);
-    match facing.map(|other| (other.x - point.x).powi(2) + (other.y - point.y).powi(2)).fold(f32::MAX, f32::min).sqrt()
-    {
-        ..BREAK_LENGTH => 0.0,
-        BREAK_LENGTH..DOUBTFUL_LENGTH => DOUBTFUL_WEIGHT,
-        _ => 1.0,
-    }
+    let squares = facing.map(|other| (other.x - point.x).powi(2) + (other.y - point.y).powi(2));
+    squares.fold(DOUBTFUL_LENGTH.powi(2), f32::min).sqrt()
 }
 
 /// The extra line ahead of a minutia is ink at an ending, and a valley at a bifurcation.

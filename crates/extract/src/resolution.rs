@@ -28,7 +28,7 @@ const READABLE_PERIODS: Range<f32> = 6.15..13.3;
 const DOUBTFUL_CLARITY: f32 = 0.2;
 
 /// Another resolution must give a whole, clear print, or any texture would get several chances to pass for one.
-const CONVINCING: Survey = Survey { period: TYPICAL_PERIOD, clarity: 0.15, cells: 120, minutiae: 8 };
+const CONVINCING: Survey = Survey { period: TYPICAL_PERIOD, clarity: 0.15, cells: 210, minutiae: 8 };
 
 /// And must be this many times as believable as the stated one.
 const MARGIN: f32 = 2.0;
@@ -40,7 +40,7 @@ const FAR_OFF: f32 = 1.2;
 const TRIED_INCHES: Range<f32> = 0.7..4.0;
 
 /// Fewer cells give too rough a period to raise a doubt.
-const MEASURABLE_CELLS: usize = 50;
+const MEASURABLE_CELLS: usize = 90;
 
 /// A template's ridges, summed up.
 #[derive(Clone, Copy, Default)]

@@ -14,7 +14,7 @@ const ALONG: [f32; 3] = [-4.0, 0.0, 4.0];
 const VARIATION_WEIGHT: f32 = 0.3;
 
 /// Surroundings of only a few cells count for less than half.
-const FEW_CELLS: f32 = 10.0;
+const FEW_CELLS: f32 = 14.0;
 
 #[derive(Default)]
 pub struct Tones {

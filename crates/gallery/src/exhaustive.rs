@@ -6,7 +6,7 @@ use std::{
 };
 
 use rayon::prelude::*;
-use ridgetree_matcher::{Prepared, compare};
+use ridgetree_matcher::Prepared;
 use ridgetree_store::{PrintRecord, Snapshot};
 use ridgetree_template::Template;
 
@@ -62,8 +62,8 @@ impl Gallery {
         let score = |(subject, prints): (u64, Vec<(PrintRecord, Loaded)>)| {
             let prepare = |(print, loaded): (PrintRecord, _)| (print.finger, self.prepared.prepare(print.id, loaded));
             let prints: Vec<_> = prints.into_iter().map(prepare).collect();
-            let compared = |probe: usize, print: usize| Ok(compare(&query.probes[probe].prepared, &prints[print].1));
-            let score = query.score(prints.iter().map(|(finger, _)| *finger), compared);
+            let score =
+                query.score(prints.iter().map(|(finger, _)| *finger), |_, _| None, |print| Ok(&*prints[print].1));
             score.map(|score| score.map(|score| (subject, score))).transpose()
         };
 

@@ -1,6 +1,6 @@
 //! One score for several probes against several prints.
 //!
-//! Impressions of one finger are more chances at the same evidence, so only the best counts, and it is marked down by
+//! Impressions of one finger are more chances at the same evidence, so only the best counts here, and it is marked down by
 //! their number. Different fingers are nearly independent evidence, which Fisher's method adds up. The query may hold fingers
 //! that the subject never enrolled, so the best finger is tried alone, then the best two, and so on. Every choice that
 //! was open is paid for with the union bound, which keeps the result a chance that a stranger scores that high.
@@ -19,6 +19,8 @@ const KINSHIP_POINTS: f32 = 3.0;
 /// A probe compared with one of a subject's prints.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Pair {
+    /// Which probe, and which print.
+    pub prints: [usize; 2],
     /// The same number for all the probes that may be of one finger.
     pub probe_finger: usize,
     /// The same number for all the prints that are known to be of one finger.
@@ -26,7 +28,7 @@ pub(crate) struct Pair {
     pub score: f32,
 }
 
-/// The score of all the pairs that could be compared, or `None` if there are none.
+/// The score of all the pairs that could be compared, or `None` if there are none. It leaves them best first.
 pub(crate) fn fuse(pairs: &mut [Pair]) -> Option<f32> {
     pairs.sort_unstable_by(|a, b| b.score.total_cmp(&a.score));
     let alone = best_of(pairs.first()?.score, pairs.len());
@@ -64,14 +66,14 @@ fn distinct(pairs: &[Pair], finger: impl Fn(&Pair) -> usize) -> usize {
 }
 
 /// The score of the sum of independent scores: the tail of a gamma distribution.
-fn fisher(scores: &[f32]) -> f32 {
+pub(crate) fn fisher(scores: &[f32]) -> f32 {
     let nats = scores.iter().map(|&score| f64::from(score)).sum::<f64>() / POINTS_A_NAT;
     let series = (1..scores.len()).rev().fold(1.0, |later, term| 1.0 + later * nats / term as f64);
     (POINTS_A_NAT * (nats - series.ln())) as f32
 }
 
 /// The ways to choose `count` of `fingers`.
-fn subsets(fingers: usize, count: usize) -> usize {
+pub(crate) fn subsets(fingers: usize, count: usize) -> usize {
     (0..count).map(|taken| (fingers - taken) as f64 / (taken + 1) as f64).product::<f64>().round() as usize
 }
 
@@ -82,7 +84,7 @@ mod tests {
     use super::*;
 
     fn fused(pairs: &[(usize, usize, f32)]) -> f32 {
-        let pair = |&(probe_finger, print_finger, score)| Pair { probe_finger, print_finger, score };
+        let pair = |&(probe_finger, print_finger, score)| Pair { prints: [0; 2], probe_finger, print_finger, score };
         fuse(&mut pairs.iter().map(pair).collect::<Vec<_>>()).unwrap()
     }
 

@@ -13,6 +13,7 @@
 mod browsing;
 mod cascade;
 mod check;
+mod composite;
 mod decision;
 mod dedup;
 mod enroll;

@@ -1,11 +1,14 @@
 //! The prints of one person, scored against a subject.
 
-use ridgetree_matcher::{Prepared, compare};
+use std::borrow::Borrow;
+
+use ridgetree_matcher::{Prepared, compare, paired_minutiae};
 use ridgetree_store::{PrintRecord, Snapshot};
 use ridgetree_template::{Finger, Template};
 
 use crate::{
     Error, Print, Result, SearchOptions,
+    composite::composite,
     decision::CONCLUSIVE_QUALITY,
     error::damaged_store,
     fusion::{Pair, fuse},
@@ -72,23 +75,34 @@ impl<'a> Query<'a> {
     }
 
     /// The score of a subject whose prints have these positions, or `None` if no position fits a probe.
-    /// `compared(probe, print)` is asked for each pair that fits, print by print.
-    pub fn score(
+    /// `known(probe, print)` gives the comparisons that were made already, and `prepare(print)` what the others need.
+    pub fn score<P: Borrow<Prepared>>(
         &self,
         fingers: impl Iterator<Item = Finger> + Clone,
-        mut compared: impl FnMut(usize, usize) -> Result<f32>,
+        known: impl Fn(usize, usize) -> Option<f32>,
+        prepare: impl Fn(usize) -> Result<P>,
     ) -> Result<Option<f32>> {
         let mut pairs = Vec::new();
         for (print, finger) in fingers.clone().enumerate() {
             let first_of_position = || fingers.clone().position(|other| other == finger);
             let print_finger = (finger != Finger::UNKNOWN).then(first_of_position).flatten().unwrap_or(print);
-            for (index, probe) in self.probes.iter().enumerate() {
-                if compatible(probe.print.finger, finger) {
-                    pairs.push(Pair { probe_finger: probe.group, print_finger, score: compared(index, print)? });
-                }
+            let mut prepared = None;
+            for (index, probe) in self.probes.iter().enumerate().filter(|(_, p)| compatible(p.print.finger, finger)) {
+                let score = match known(index, print) {
+                    Some(score) => score,
+                    None => {
+                        let other = prepared.take().map_or_else(|| prepare(print), Ok)?;
+                        compare(&probe.prepared, P::borrow(prepared.insert(other)))
+                    }
+                };
+                pairs.push(Pair { prints: [index, print], probe_finger: probe.group, print_finger, score });
             }
         }
-        Ok(fuse(&mut pairs))
+        let Some(fused) = fuse(&mut pairs) else { return Ok(None) };
+        let paired = |&Pair { prints: [probe, print], .. }: &Pair| {
+            Ok(paired_minutiae(&self.probes[probe].prepared, prepare(print)?.borrow()))
+        };
+        Ok(Some(fused.max(composite(&pairs, paired)?)))
     }
 
     /// The score of an enrolled subject. `known(probe, print id)` gives the comparisons that were made already.
@@ -98,16 +112,7 @@ impl<'a> Query<'a> {
         prints: &[PrintRecord],
         known: impl Fn(usize, u64) -> Option<f32>,
     ) -> Result<Option<f32>> {
-        let mut current: Option<(usize, Prepared)> = None;
-        self.score(prints.iter().map(|print| print.finger), |probe, print| {
-            if let Some(score) = known(probe, prints[print].id) {
-                return Ok(score);
-            }
-            let prepared = match current.take() {
-                Some((same, prepared)) if same == print => prepared,
-                _ => Prepared::new(&template_of(snapshot, &prints[print])?),
-            };
-            Ok(compare(&self.probes[probe].prepared, &current.insert((print, prepared)).1))
-        })
+        let prepare = |print: usize| Ok(Prepared::new(&template_of(snapshot, &prints[print])?));
+        self.score(prints.iter().map(|print| print.finger), |probe, print| known(probe, prints[print].id), prepare)
     }
 }

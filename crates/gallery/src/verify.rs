@@ -46,9 +46,11 @@ pub fn compare(a: &Template, b: &Template) -> f32 {
 /// The score is 0 if their positions show that they have no finger in common.
 pub fn verify(query: &[Print], reference: &[Print], fmr: f64) -> Result<Verification> {
     let (threshold, query, reference) = (threshold("fmr", fmr, 1)?, Query::new(query)?, Query::new(reference)?);
-    let score = query.score(reference.probes.iter().map(|probe| probe.print.finger), |a, b| {
-        Ok(ridgetree_matcher::compare(&query.probes[a].prepared, &reference.probes[b].prepared))
-    })?;
+    let score = query.score(
+        reference.probes.iter().map(|probe| probe.print.finger),
+        |_, _| None,
+        |print| Ok(&reference.probes[print].prepared),
+    )?;
     Ok(Verification::new(score.unwrap_or(0.0), threshold, &[&query, &reference]))
 }
 

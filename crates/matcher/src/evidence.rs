@@ -4,46 +4,58 @@ use std::ops::Range;
 
 use ridgetree_simd::math;
 
-use crate::{growth::Alignment, layout::Layout, overlap::Overlap};
+use crate::{
+    growth::Alignment,
+    layout::Layout,
+    overlap::Overlap,
+    pairing::{Pairing, is_dirt},
+};
 
-pub const NAMES: [&str; 29] = [
-    "strain",
+pub const NAMES: [&str; 36] = [
     "distortion",
     "pairs' confidence",
-    "log of pairs",
-    "flow apart",
-    "area of overlap",
+    "log of pairs, by side",
+    "flow close, by side",
+    "support for each minutia",
+    "support over side",
+    "paired share, by side",
+    "crowding over side",
+    "unpaired over area",
+    "unpaired near pairs, over area",
+    "sure unpaired for each pair",
+    "overlap's quality",
+    "flow apart near pairs, by side",
     "constant",
     "fewness",
     "smallness",
-    "support",
-    "support for each minutia",
-    "log of pairs, by side",
-    "crowding, by side",
-    "overlap's quality",
-    "paired share, by side",
-    "flow close",
-    "flow close, by side",
-    "unpaired",
-    "period ratio",
+    "log of areas",
+    "log of minutiae",
+    "coarseness",
+    "coarseness, by side",
+    "prints' quality",
+    "prints' quality, by side",
+    "side",
+    "period apart",
     "period correlation",
-    "steady at pairs",
-    "in phase at pairs",
-    "steady bend",
-    "even along lines",
+    "period correlation, by side",
+    "even over one cell",
+    "even over two cells",
+    "even over three cells",
     "even over squares",
-    "even over squares, by side",
-    "even along diagonals",
-    "even along long lines",
-    "even bend",
+    "even at bends",
+    "even far from pairs",
+    "steady at bends",
+    "steady flow",
+    "in phase near pairs",
+    "bends",
 ];
 
 /// The terms that count when one print or both has minutiae only, and when both have ridge cells.
-pub const MINUTIAE_TERMS: Range<usize> = 0..17;
-pub const RIDGE_TERMS: Range<usize> = 6..NAMES.len();
+pub const MINUTIAE_TERMS: Range<usize> = 0..18;
+pub const RIDGE_TERMS: Range<usize> = 5..NAMES.len();
 
 /// The terms that tell of the two prints and not of their likeness.
-pub const SIZE_TERMS: Range<usize> = 6..9;
+pub const SIZE_TERMS: Range<usize> = 13..23;
 
 pub type Terms = [f32; NAMES.len()];
 
@@ -53,71 +65,58 @@ const FEW: f32 = 10.0;
 /// Likewise for so many square pixels of ridges.
 const SMALL: f32 = 10_000.0;
 
-/// Sums over the pairs of an alignment.
-#[derive(Default)]
-struct Paired {
-    confidence: f32,
-    crowding: f32,
-    steady: f32,
-    in_phase: f32,
-}
+/// What is taken over an overlap is divided by its side plus this many pixels, so that a sliver says little.
+const LEAST_SIDE: f32 = 50.0;
 
-/// Gives `None` when the prints hardly overlap.
+/// Unpaired minutiae far from the pairs excuse those near them, since they tell of a noisy print. They do so only up to
+/// what real prints have, over the area and for each pair, or a template could gain by being packed with them.
+const MOST_UNPAIRED: [f32; 2] = [7.0, 2.5];
+
+/// Gives `None` when the prints hardly overlap, or only the sensor's dirt does.
 pub fn gather(a: &Layout, b: &Layout, alignment: &Alignment) -> Option<Terms> {
-    let overlap = Overlap::new(a, b, &alignment.warp(a, b))?;
-    let (mut is_paired, mut sums) = ([[false; 256]; 2], Paired::default());
-    for [i, j] in alignment.pairs().map(|pair| pair.map(usize::from)) {
-        (is_paired[0][i], is_paired[1][j]) = (true, true);
-        let [x, y, _] = a.points.get(i);
-        let [steady, in_phase] = overlap.phase_around(x, y);
-        sums.steady += steady;
-        sums.in_phase += in_phase;
-        sums.confidence += (a.confidence.as_flattened()[i] * b.confidence.as_flattened()[j]).sqrt();
-        sums.crowding += a.crowding.as_flattened()[i] + b.crowding.as_flattened()[j];
-    }
-    // A minutia counts as far as it is sure and the other print is clear there.
-    let mut tally = [0.0; 2];
-    for (layout, is_paired, first) in [(a, &is_paired[0], true), (b, &is_paired[1], false)] {
-        for (index, confidence) in layout.confidence.as_flattened()[..layout.points.count].iter().enumerate() {
-            let [x, y, _] = layout.points.get(index);
-            let seen = if first { overlap.under_first(x, y) } else { overlap.over_second(x, y) };
-            tally[usize::from(is_paired[index])] += confidence * seen;
-        }
-    }
-    let ([unpaired, paired], ridges, phase) = (tally, &overlap.agreement, &overlap.coherence);
+    let overlap = Overlap::new(a, b, alignment).filter(|_| !is_dirt(a, b, alignment))?;
+    let (minutiae, ridges, phase) = (Pairing::new(a, b, alignment, &overlap), &overlap.agreement, &overlap.coherence);
     let (pairs, support) = (alignment.len() as f32, alignment.support);
-    // A mean's weight as evidence grows with the root of the area that it was taken over.
-    let side = ridges.area.sqrt() / 100.0;
+    let counts = (a.points.count as f32 + FEW) * (b.points.count as f32 + FEW);
+    // A mean's weight as evidence grows with the root of the area that it was taken over. In 100 pixels.
+    let (side, room) = (ridges.area.sqrt() / 100.0, (ridges.area.sqrt() + LEAST_SIDE) / 100.0);
+    let coarseness = a.field.coarseness + b.field.coarseness;
     Some([
-        alignment.strain / pairs,
         ridges.distortion,
-        sums.confidence,
-        math::ln(pairs),
-        ridges.flow_apart,
-        side * side,
+        minutiae.confidence / room,
+        math::ln(pairs) * side,
+        ridges.flow_close * side,
+        support / counts.sqrt(),
+        support / room,
+        side * minutiae.confidence / (minutiae.confidence + minutiae.unpaired_sure + 1.0),
+        minutiae.crowding / room,
+        (minutiae.unpaired / (room * room)).min(MOST_UNPAIRED[0]),
+        minutiae.unpaired_near / (room * room),
+        (minutiae.unpaired_sure / (pairs + 2.0)).min(MOST_UNPAIRED[1]),
+        ridges.quality,
+        ridges.flow_apart * side,
         1.0,
         FEW / (a.points.count.min(b.points.count) as f32 + FEW),
         SMALL / (a.field.area.min(b.field.area) + SMALL),
-        support,
-        support / ((a.points.count as f32 + FEW) * (b.points.count as f32 + FEW)).sqrt(),
-        math::ln(pairs) * side,
-        sums.crowding * side,
-        ridges.quality,
-        paired / (paired + unpaired + 2.0) * side,
-        ridges.flow_close,
-        ridges.flow_close * side,
-        unpaired,
-        ridges.period_ratio,
+        math::ln(a.field.area * b.field.area / (SMALL * SMALL)),
+        math::ln(counts / (FEW * FEW)),
+        coarseness,
+        coarseness * side,
+        a.field.quality + b.field.quality,
+        (a.field.quality + b.field.quality) * side,
+        side,
+        ridges.period_apart,
         ridges.period_correlation,
-        sums.steady,
-        // Whichever of black and white the ridges are.
-        sums.in_phase.abs(),
-        phase.steady_bend,
+        ridges.period_correlation * side,
         phase.even[0],
         phase.even[1],
-        phase.even[1] * side,
         phase.even[2],
-        phase.even[3],
-        phase.even_bend,
+        phase.even_squares,
+        phase.even_bends,
+        phase.even_far,
+        phase.steady_bends,
+        phase.steady_flow,
+        phase.in_phase,
+        phase.bends,
     ])
 }

@@ -5,6 +5,9 @@ use std::{f32::consts::TAU, sync::LazyLock};
 use ridgetree_simd::{math, padded};
 use ridgetree_template::{Cell, RidgeGrid};
 
+/// Nine pixels.
+const TYPICAL_PERIOD_CODE: f32 = 7.0;
+
 /// A cell as four bytes: the wave vector's x and y, the phase, then the normal's code and the quality.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Wave(pub u32);
@@ -54,6 +57,9 @@ pub struct Field {
     pub waves: Vec<Wave>,
     /// The sum of the cells' weights, in square pixels.
     pub area: f32,
+    /// The mean weight of the filled cells, and the logarithm of their mean period over a typical one.
+    pub quality: f32,
+    pub coarseness: f32,
 }
 
 impl Field {
@@ -76,20 +82,27 @@ impl Field {
                 rows: 2,
                 waves: vec![Wave(0); padded(4)],
                 area: 0.0,
+                quality: 0.0,
+                coarseness: 0.0,
             };
         };
         let (columns, rows, spacing) = (grid.columns() + 2, grid.rows() + 2, f32::from(grid.spacing()));
         let mut waves = vec![Wave(0); padded(columns * rows)];
-        let (vectors, mut quality) = (&*VECTORS, 0);
+        let (vectors, [mut filled, mut quality, mut periods]) = (&*VECTORS, [0; 3]);
         for (cells, waves) in grid.cells().chunks_exact(grid.columns()).zip(waves.chunks_mut(columns).skip(1)) {
             for (cell, wave) in cells.iter().zip(&mut waves[1..]) {
                 let high = u32::from(cell.0 >> 10 & 15) | u32::from(cell.normal_code() << 2 | cell.quality()) << 8;
                 *wave = Wave(u32::from(vectors[usize::from(cell.0 & 1023)]) | high << 16);
+                filled += u32::from(cell.quality() > 0);
                 quality += u32::from(cell.quality());
+                periods += u32::from(cell.quality() * cell.period_code());
             }
         }
         let origin = grid.origin().map(|pixel| f32::from(pixel) - spacing);
-        Self { origin, spacing, columns, rows, waves, area: quality as f32 / 3.0 * spacing * spacing }
+        let coarseness = (periods as f32 / quality as f32 - TYPICAL_PERIOD_CODE) * Cell::PERIOD_STEP;
+        let weight = quality as f32 / f32::from(Cell::MAX_QUALITY);
+        let (area, quality) = (weight * spacing * spacing, weight / filled as f32);
+        Self { origin, spacing, columns, rows, waves, area, quality, coarseness }
     }
 
     /// A pixel in units of cells, held within the border.
@@ -107,10 +120,5 @@ impl Field {
     pub fn nearest(&self, x: f32, y: f32) -> i32 {
         let [column, row] = self.locate(x, y);
         math::round_to_int(math::round(row) * self.columns as f32 + math::round(column))
-    }
-
-    #[inline(always)]
-    pub fn at(&self, x: f32, y: f32) -> Wave {
-        self.waves[self.nearest(x, y) as usize]
     }
 }

@@ -6,74 +6,88 @@ use std::borrow::Cow;
 
 use crate::model::Model;
 
-pub const VERSION: u32 = 568710812;
+pub const VERSION: u32 = 2910564638;
 
 pub static RIDGES: Model = Model {
     weights: [
-        0.0000, // strain
         0.0000, // distortion
         0.0000, // pairs' confidence
-        0.0000, // log of pairs
-        0.0000, // flow apart
-        0.0000, // area of overlap
-        -16.1138, // constant
-        -1.8276, // fewness
-        0.5301, // smallness
-        0.4669, // support
-        18.8797, // support for each minutia
-        -1.8447, // log of pairs, by side
-        -0.1057, // crowding, by side
-        -7.6407, // overlap's quality
-        1.2761, // paired share, by side
-        13.8877, // flow close
-        -8.8577, // flow close, by side
-        -0.5577, // unpaired
-        -23.1515, // period ratio
-        3.9378, // period correlation
-        -0.1859, // steady at pairs
-        0.6689, // in phase at pairs
-        36.2902, // steady bend
-        7.2311, // even along lines
-        -7.9871, // even over squares
-        16.1329, // even over squares, by side
-        6.5056, // even along diagonals
-        1.4048, // even along long lines
-        15.6264, // even bend
+        0.0000, // log of pairs, by side
+        0.0000, // flow close, by side
+        0.0000, // support for each minutia
+        2.8656, // support over side
+        -0.7085, // paired share, by side
+        0.6077, // crowding over side
+        0.4022, // unpaired over area
+        -6.0520, // unpaired near pairs, over area
+        0.5285, // sure unpaired for each pair
+        -28.7466, // overlap's quality
+        -21.2747, // flow apart near pairs, by side
+        -4.0626, // constant
+        -4.1921, // fewness
+        -6.4601, // smallness
+        -2.0249, // log of areas
+        0.9052, // log of minutiae
+        -2.7349, // coarseness
+        -1.9517, // coarseness, by side
+        0.4090, // prints' quality
+        2.4927, // prints' quality, by side
+        -4.4634, // side
+        -34.7915, // period apart
+        5.8340, // period correlation
+        -4.2817, // period correlation, by side
+        -0.7384, // even over one cell
+        3.3132, // even over two cells
+        0.2169, // even over three cells
+        4.0707, // even over squares
+        3.8160, // even at bends
+        4.8621, // even far from pairs
+        32.9844, // steady at bends
+        35.6891, // steady flow
+        2.3183, // in phase near pairs
+        6.7963, // bends
     ],
-    levels: Cow::Borrowed(&[-27.378, -9.152, -6.272, -4.167, -2.422, -0.880, 0.547, 1.929, 3.322, 4.901]),
+    levels: Cow::Borrowed(&[-16.150, -11.086, -7.919, -5.191, -2.547, -0.134, 2.334, 4.566, 7.141, 9.805]),
 };
 
 pub static MINUTIAE: Model = Model {
     weights: [
-        1.8524, // strain
-        -14.8946, // distortion
-        1.1586, // pairs' confidence
-        -5.5222, // log of pairs
-        2.9165, // flow apart
-        -0.5818, // area of overlap
-        -3.5984, // constant
-        0.6222, // fewness
-        -6.7597, // smallness
-        0.8526, // support
-        34.0452, // support for each minutia
-        -4.4896, // log of pairs, by side
-        -0.2688, // crowding, by side
-        -1.9844, // overlap's quality
-        1.3836, // paired share, by side
-        1.1637, // flow close
-        2.0204, // flow close, by side
-        0.0000, // unpaired
-        0.0000, // period ratio
+        -28.0436, // distortion
+        -3.3852, // pairs' confidence
+        -1.1304, // log of pairs, by side
+        6.1139, // flow close, by side
+        31.8857, // support for each minutia
+        3.0289, // support over side
+        13.3737, // paired share, by side
+        -0.2499, // crowding over side
+        1.2274, // unpaired over area
+        -1.7426, // unpaired near pairs, over area
+        -1.6746, // sure unpaired for each pair
+        -11.7258, // overlap's quality
+        -8.4644, // flow apart near pairs, by side
+        -21.1830, // constant
+        21.6198, // fewness
+        -9.0540, // smallness
+        0.3327, // log of areas
+        1.0717, // log of minutiae
+        0.0000, // coarseness
+        0.0000, // coarseness, by side
+        0.0000, // prints' quality
+        0.0000, // prints' quality, by side
+        0.0000, // side
+        0.0000, // period apart
         0.0000, // period correlation
-        0.0000, // steady at pairs
-        0.0000, // in phase at pairs
-        0.0000, // steady bend
-        0.0000, // even along lines
+        0.0000, // period correlation, by side
+        0.0000, // even over one cell
+        0.0000, // even over two cells
+        0.0000, // even over three cells
         0.0000, // even over squares
-        0.0000, // even over squares, by side
-        0.0000, // even along diagonals
-        0.0000, // even along long lines
-        0.0000, // even bend
+        0.0000, // even at bends
+        0.0000, // even far from pairs
+        0.0000, // steady at bends
+        0.0000, // steady flow
+        0.0000, // in phase near pairs
+        0.0000, // bends
     ],
-    levels: Cow::Borrowed(&[-16.675, -5.322, -3.795, -2.803, -2.216, -0.800, 0.700, 2.483, 3.933, 5.624]),
+    levels: Cow::Borrowed(&[-13.776, -9.712, -6.840, -4.471, -2.329, -0.259, 2.187, 4.765, 6.600, 9.056]),
 };

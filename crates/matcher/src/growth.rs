@@ -23,23 +23,20 @@ pub type Pair = [u8; 2];
 const PARTNERS: usize = 3;
 
 /// Partners lie within this many pixels, plus this share of the distance from the seed.
-const GATE: f32 = 14.0;
-const GATE_STRETCH: f32 = 0.25;
+const GATE: f32 = 24.0;
+const GATE_STRETCH: f32 = 0.36;
 
 /// And point the same way within this many radians.
 const MAX_TURN: f32 = 0.7;
 
 /// The deviation in radians between the directions of a true pair.
-const TURN_SIGMA: f32 = 0.23;
+const TURN_SIGMA: f32 = 0.3;
 
 /// Square pixels for each minutia of a stranger.
 const AREA_EACH: f32 = 1100.0;
 
 /// A pair joins when the logarithm of its likelihood ratio is above this.
-const MIN_SUPPORT: f32 = 0.3;
-
-/// What each minutia's crowding takes from that logarithm.
-const CROWDING_WEIGHT: f32 = 0.8;
+const MIN_SUPPORT: f32 = 0.05;
 
 /// Units in a radian of [`Layout::coarse`].
 const TURN_UNITS: f32 = 65536.0 / TAU;
@@ -80,14 +77,15 @@ impl Alignment {
         10 * self.pairs().filter(|&pair| other.holds(pair)).count() > 7 * self.len()
     }
 
+    /// Where the pairs are in one of the two prints.
+    pub fn places(&self, side: usize, layout: &Layout) -> Vec<[f32; 2]> {
+        self.pairs().map(|pair| layout.place(pair[side])).collect()
+    }
+
     pub fn warp(&self, a: &Layout, b: &Layout) -> Warp {
-        let place = |layout: &Layout, index: u8| {
-            let [x, y, _] = layout.points.get(index.into());
-            [x, y]
-        };
-        let pins = self.links.iter().map(|link| Pin { at: place(a, link.pair[0]), pull: link.pull }).collect();
+        let pins = self.links.iter().map(|link| Pin { at: a.place(link.pair[0]), pull: link.pull }).collect();
         let [i, j] = self.links[0].pair;
-        Warp::new(place(a, i), place(b, j), self.rotation, pins)
+        Warp::new(a.place(i), b.place(j), self.rotation, pins)
     }
 }
 
@@ -312,8 +310,7 @@ impl Group {
                 let other = i32::from(keys[lane] & 0xff);
                 [partners.place[0][lane], partners.place[1][lane], turn[lane]] = b.points.get(other as usize);
                 partners.index[lane] = other;
-                partners.prior[lane] =
-                    -CROWDING_WEIGHT * (a.crowding[index][lane] + b.crowding.as_flattened()[other as usize]);
+                partners.prior[lane] = a.telling[index][lane] + b.telling.as_flattened()[other as usize];
             }
             *turn = lanes(|lane| math::wrap(turn[lane] - expected[lane]));
         }
@@ -325,5 +322,5 @@ impl Group {
 #[inline(always)]
 fn direction_support(turn: f32) -> f32 {
     let squared = turn * turn;
-    1.2 - math::min(squared * (0.5 / (TURN_SIGMA * TURN_SIGMA)), 1.5 + 5.0 * squared)
+    0.9 - math::min(squared * (0.5 / (TURN_SIGMA * TURN_SIGMA)), 1.5 + 5.0 * squared)
 }

@@ -11,6 +11,11 @@ const CROWD_RADIUS: f32 = 44.0;
 /// The crowding around a typical minutia, itself included.
 const TYPICAL_CROWD: f32 = 2.4;
 
+/// What a minutia's crowding takes from the logarithm of its pairs' likelihood ratio, and what its confidence adds.
+const CROWDING_WEIGHT: f32 = 0.8;
+const CONFIDENCE_WEIGHT: f32 = 1.5;
+const TYPICAL_CONFIDENCE: f32 = 0.45;
+
 /// The cheap half of a [`Prepared`](crate::Prepared) template: enough to check an alignment, not to find one.
 pub struct Layout {
     pub(crate) points: Points,
@@ -19,6 +24,8 @@ pub struct Layout {
     pub(crate) confidence: Vec<Lanes>,
     /// The logarithm of how much more crowded each minutia is than usual. Crowded ones pair up by chance.
     pub(crate) crowding: Vec<Lanes>,
+    /// How much more than usual a pair with each minutia says, in nats.
+    pub(crate) telling: Vec<Lanes>,
     pub(crate) field: Field,
     /// Whether `field` was measured. If not, only its normals mean anything.
     pub(crate) has_ridges: bool,
@@ -29,14 +36,24 @@ impl Layout {
     pub fn new(template: &Template) -> Self {
         let (minutiae, has_ridges) = (template.minutiae(), template.ridges().is_some());
         let points = Points::new(minutiae);
+        let (confidence, crowding) = (Points::column(minutiae, 0.0, |m| template.confidence(m)), crowding(&points));
+        let telling = |(confidence, crowding): (&Lanes, &Lanes)| {
+            lanes(|l| CONFIDENCE_WEIGHT * (confidence[l] - TYPICAL_CONFIDENCE) - CROWDING_WEIGHT * crowding[l])
+        };
         Self {
-            confidence: Points::column(minutiae, 0.0, |minutia| template.confidence(minutia)),
-            crowding: crowding(&points),
+            telling: confidence.iter().zip(&crowding).map(telling).collect(),
+            confidence,
+            crowding,
             points,
             coarse: minutiae.iter().map(|m| [m.x, m.y, u16::from(m.direction) << 8].map(u16::cast_signed)).collect(),
             field: Field::new(template.flow().as_deref()),
             has_ridges,
         }
+    }
+
+    pub(crate) fn place(&self, minutia: u8) -> [f32; 2] {
+        let [x, y, _] = self.points.get(minutia.into());
+        [x, y]
     }
 
     /// A total order. The first of two prints is always the one laid over the other, which makes scores symmetric;

@@ -2,12 +2,13 @@
 //!
 //! 1. `seeds`: minutiae are paired by their surroundings, which do not depend on the pose.
 //! 2. `growth`: each good pair grows into an alignment, under a warp that models elastic skin.
-//! 3. `overlap`: for the best alignments, the ridges are compared wherever the prints overlap.
+//! 3. `overlap`, `coherence`, `pairing`: the best alignments' ridges and minutiae are compared where the prints overlap.
 //! 4. `evidence`, `model`: a fitted sum of it all is turned into a false match rate.
 //!
 //! A score is -10 log10 of the chance that two different fingers score that high.
 
 mod chance;
+mod coherence;
 mod evidence;
 mod field;
 pub mod fit;
@@ -17,6 +18,7 @@ mod growth;
 mod layout;
 mod model;
 mod overlap;
+mod pairing;
 mod phase;
 mod seeds;
 mod surroundings;
@@ -37,11 +39,13 @@ use crate::{
 /// Identifies the weights and the calibration. Scores of one version can be compared with each other.
 pub const CALIBRATION_VERSION: u32 = fitted::VERSION;
 
-/// Seeds that are grown into alignments.
-const SEEDS: usize = 10;
+/// The seeds that are grown into alignments, and the alignments whose ridges are compared: for a print of one minutia,
+/// then the least and the most. A small print's seeds say less and cost less, so it gets more of them.
+const SEEDS: [usize; 3] = [300, 8, 30];
+const FINALISTS: [usize; 3] = [85, 2, 10];
 
-/// Alignments whose ridges are compared.
-const FINALISTS: usize = 2;
+/// For each finalist, an alignment may fall short of the best one's promise by this share. Others hardly ever win.
+const LEEWAY: f32 = 0.1;
 
 /// A template with everything worked out that does not depend on the other one.
 pub struct Prepared {
@@ -101,25 +105,28 @@ fn finalists(a: &Prepared, b: &Prepared) -> Vec<Terms> {
 
 /// The most promising ways to lay `a` over `b`.
 fn alignments(a: &Prepared, b: &Prepared) -> Vec<Alignment> {
+    let [seeds, finalists] =
+        [SEEDS, FINALISTS].map(|[work, least, most]| (work / a.layout.points.count.max(1)).clamp(least, most));
     let likeness = Likeness::new(&a.surroundings, &b.surroundings);
     let mut grower = Grower::new(&a.layout, &b.layout);
 
-    let mut grown: Vec<(f32, Alignment)> = Vec::with_capacity(SEEDS);
+    let mut grown: Vec<(f32, Alignment)> = Vec::with_capacity(seeds);
     for seed in likeness.seeds() {
         // A pair that two alignments hold already would only give a third like them.
         if grown.iter().filter(|(_, alignment)| alignment.holds(seed)).count() < 2 {
             let alignment = grower.grow(seed);
             grown.push((likeness.promise(&alignment), alignment));
-            if grown.len() == SEEDS {
+            if grown.len() == seeds {
                 break;
             }
         }
     }
     grown.sort_by(|x, y| y.0.total_cmp(&x.0));
 
-    let mut distinct: Vec<Alignment> = Vec::with_capacity(FINALISTS);
-    for (_, alignment) in grown {
-        if distinct.len() < FINALISTS && !distinct.iter().any(|better| alignment.repeats(better)) {
+    let mut distinct: Vec<Alignment> = Vec::with_capacity(finalists);
+    let bar = grown.first().map_or(0.0, |(promise, _)| promise * (1.0 - LEEWAY * finalists as f32));
+    for (_, alignment) in grown.into_iter().take_while(|(promise, _)| *promise >= bar) {
+        if distinct.len() < finalists && !distinct.iter().any(|better| alignment.repeats(better)) {
             distinct.push(alignment);
         }
     }

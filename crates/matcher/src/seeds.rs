@@ -17,12 +17,15 @@ const FLOW_TOLERANCE: u8 = 56;
 /// The summed difference in place and direction at which a neighbour stops counting.
 const NEIGHBOUR_TOLERANCE: u8 = 32;
 
+/// So many of a minutia's neighbours are looked for among all of the other's, whose order stretch may have changed.
+const SOUGHT: usize = 6;
+
 /// For each minutia of the first print, a row over the second's.
 pub struct Likeness {
     stride: usize,
     /// From 0 to 1.
     flow: Vec<f32>,
-    /// About 1 for a true pair.
+    /// Near 1 for a true pair.
     neighbours: Vec<f32>,
     /// The best two pairs for each minutia of the second print: the merit's bits, with the pair in the lowest 16.
     best: Vec<u32>,
@@ -72,7 +75,7 @@ impl Likeness {
         let cells = alignment.pairs().map(|[i, j]| usize::from(i) * self.stride + usize::from(j));
         let (flow, neighbours) =
             cells.fold((0.0, 0.0), |(flow, neighbours), at| (flow + self.flow[at], neighbours + self.neighbours[at]));
-        (alignment.support + 3.0 * neighbours + 8.0) * (flow / alignment.len() as f32).powi(3)
+        (alignment.support + 8.0 * neighbours + 8.0) * (flow / alignment.len() as f32).powi(3)
     }
 }
 
@@ -119,7 +122,8 @@ impl<S: Simd> Block<S> {
     #[inline(always)]
     fn compare_neighbours(&self, simd: S, a: &Surroundings, i: usize) -> [[u16; LANES]; 2] {
         let mut total = Sums::new(simd);
-        for (planes, weights) in a.neighbours.chunks_exact(3 * a.stride).zip(a.weights.chunks_exact(a.stride)) {
+        let ranks = a.neighbours.chunks_exact(3 * a.stride).zip(a.weights.chunks_exact(a.stride));
+        for (planes, weights) in ranks.take(SOUGHT) {
             if weights[i] == 0 {
                 break;
             }

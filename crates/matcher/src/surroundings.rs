@@ -9,7 +9,7 @@ use ridgetree_simd::{LANES, Lanes, lanes, math, vectorized};
 
 use crate::layout::Layout;
 
-pub const NEIGHBOURS: usize = 12;
+pub const NEIGHBOURS: usize = 10;
 
 /// Radii in pixels, and the number of flow samples on each.
 const RINGS: [(f32, usize); 3] = [(22.0, 6), (46.0, 12), (72.0, 14)];

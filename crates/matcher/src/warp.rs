@@ -8,16 +8,16 @@ use crate::field::Field;
 pub const SHIFT: f32 = 9.0;
 
 /// Variance of stretch, shear and the error in rotation.
-pub const STRETCH: f32 = 0.0072;
+pub const STRETCH: f32 = 0.025;
 
 /// Variance in square pixels of local bending.
-pub const BEND: f32 = 55.0;
+pub const BEND: f32 = 100.0;
 
 /// Pixels over which the skin bends as one.
 const BEND_LENGTH: f32 = 75.0;
 
 /// Variance in square pixels of a minutia's measured position.
-pub const NOISE: f32 = 7.0;
+pub const NOISE: f32 = 11.0;
 
 /// How much of a point's bending is shared at this squared distance.
 #[inline(always)]

@@ -82,7 +82,7 @@ pub struct RidgeGrid {
 
 impl RidgeGrid {
     /// The spacing that the extractor uses, in pixels.
-    pub const SPACING: u8 = 16;
+    pub const SPACING: u8 = 12;
 
     /// The spacings that a grid may have.
     pub const SPACINGS: std::ops::RangeInclusive<u8> = 8..=32;

@@ -1,5 +1,7 @@
 //! The experiments, a file each.
 
+mod calibration;
+mod composite;
 mod growth;
 mod pairs;
 mod partial;
@@ -42,6 +44,8 @@ impl Experiment {
             about: "How hard synthetic strangers are, beside the sets' own",
             run: strangers::run,
         },
+        Self { name: "calibration", about: "How often each kind of stranger passes a score", run: calibration::run },
+        Self { name: "composite", about: "What several impressions gain over the best of them", run: composite::run },
         Self { name: "tree", about: "The 2010 paper's experiments on real prints", run: papers::tree::run },
         Self {
             name: "tree-synthetic",

@@ -1,7 +1,7 @@
 //! Fits the weights and the calibration to prints whose fingers are known.
 //!
-//! Every two prints of a set are compared as they are, with one mirrored, with one cut down to a fragment, and without
-//! ridge cells. Prints of different sets are not, since another sensor makes an easy impostor.
+//! Every two prints of a set are compared as they are, with one mirrored, with one or both cut down to a part, and
+//! without ridge cells. Prints of different sets are not, since another sensor makes an easy impostor.
 
 mod levels;
 mod regression;
@@ -10,7 +10,7 @@ mod variants;
 use std::{fmt::Write, ops::Range};
 
 use ridgetree_template::Template;
-pub use variants::mirrored;
+pub use variants::{bare, mirrored};
 
 use crate::{
     Prepared,
@@ -18,8 +18,9 @@ use crate::{
     model::Model,
 };
 
-/// In pixels: from three minutiae to a quarter of a print.
-const FRAGMENT_RADII: [f32; 3] = [36.0, 56.0, 84.0];
+/// The kinds of comparison that each model's calibration must hold for. The first is of whole prints as they are.
+const RIDGE_GROUPS: Range<usize> = 0..4;
+const MINUTIAE_GROUPS: Range<usize> = 4..7;
 
 /// A print in each form that it is compared in.
 pub struct Specimen {
@@ -27,16 +28,12 @@ pub struct Specimen {
     /// With its ridge cells, then without.
     whole: [Prepared; 2],
     mirrored: [Prepared; 2],
-    fragments: [[Prepared; 2]; FRAGMENT_RADII.len()],
+    parts: Vec<[Prepared; 2]>,
 }
 
-/// Comparisons whose truth is known, before they are weighed.
+/// The comparisons of one set, before they are weighed.
 #[derive(Default)]
-pub struct Samples {
-    /// Groups of one kind of comparison each. A calibration must hold for every group of its model.
-    ridges: [Vec<Sample>; 2],
-    minutiae: [Vec<Sample>; 3],
-}
+pub struct Samples([Vec<Sample>; MINUTIAE_GROUPS.end]);
 
 struct Sample {
     alignments: Vec<Terms>,
@@ -44,38 +41,43 @@ struct Sample {
 }
 
 impl Specimen {
-    /// Prints of one finger have the same number.
-    pub fn new(template: &Template, finger: usize) -> Self {
-        let forms = |template: &Template| [template, &variants::bare(template)].map(Prepared::new);
+    /// Prints of one finger have the same number. `parts` are what small sensors would see of it.
+    pub fn new(template: &Template, parts: &[Template], finger: usize) -> Self {
+        let forms = |template: &Template| [template, &bare(template)].map(Prepared::new);
         Self {
             finger,
             whole: forms(template),
-            mirrored: forms(&variants::mirrored(template)),
-            fragments: FRAGMENT_RADII.map(|radius| forms(&variants::fragment(template, radius))),
+            mirrored: forms(&mirrored(template)),
+            parts: parts.iter().map(forms).collect(),
         }
     }
 
     /// Compares with other prints of the same set.
     pub fn compare_with(&self, others: &[Self]) -> Samples {
         let mut samples = Samples::default();
+        let [whole, mirrors, one_part, two_parts, one_bare, both_bare, bare_part] = &mut samples.0;
         for (index, other) in others.iter().enumerate() {
             let genuine = self.finger == other.finger;
             let add =
                 |group: &mut Vec<Sample>, a, b| group.push(Sample { alignments: crate::finalists(a, b), genuine });
-            // Each pair takes its turn at the sizes, and at which of the two has no ridge cells.
-            let (fragment, side) = (&self.fragments[index % FRAGMENT_RADII.len()], index % 2);
-            let [whole, fragments] = &mut samples.ridges;
+            // Each pair takes its turn at the parts, and at which of the two has no ridge cells.
+            let (part, side) = (self.part(index / 2), index % 2);
             add(whole, &self.whole[0], &other.whole[0]);
+            add(one_part, &part[0], &other.whole[0]);
             if !genuine {
-                add(whole, &self.whole[0], &other.mirrored[0]);
+                add(mirrors, &self.whole[0], &other.mirrored[0]);
+                // Two parts of one finger seldom overlap.
+                add(two_parts, &part[0], &other.part(index / 5)[0]);
             }
-            add(fragments, &fragment[0], &other.whole[0]);
-            let [one_bare, both_bare, fragments] = &mut samples.minutiae;
             add(one_bare, &self.whole[side], &other.whole[1 - side]);
             add(both_bare, &self.whole[1], if genuine { &other.whole[1] } else { &other.mirrored[1] });
-            add(fragments, &fragment[side], &other.whole[1]);
+            add(bare_part, &part[side], &other.whole[1]);
         }
         samples
+    }
+
+    fn part(&self, turn: usize) -> &[Prepared; 2] {
+        self.parts.get(turn % self.parts.len().max(1)).unwrap_or(&self.whole)
     }
 }
 
@@ -83,35 +85,45 @@ impl FromIterator<Self> for Samples {
     fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
         let mut all = Self::default();
         for part in parts {
-            let parts = part.ridges.into_iter().chain(part.minutiae);
-            all.ridges.iter_mut().chain(&mut all.minutiae).zip(parts).for_each(|(all, part)| all.extend(part));
+            all.0.iter_mut().zip(part.0).for_each(|(all, part)| all.extend(part));
         }
         all
     }
 }
 
-impl Samples {
-    /// The text of the matcher's `fitted.rs`, or `None` when there are too few genuine or impostor pairs.
-    pub fn fit(&self, origin: &str) -> Option<String> {
-        let (ridges, minutiae) = (fit(RIDGE_TERMS, &self.ridges)?, fit(MINUTIAE_TERMS, &self.minutiae)?);
-        let models = [source("RIDGES", &ridges), source("MINUTIAE", &minutiae)].concat();
-        let version = crc32fast::hash(models.as_bytes());
-        Some(format!(
-            "//! Written by `ridgetree fit` from {origin}.\n\n\
-             #![allow(clippy::approx_constant, reason = \"fitted numbers\")]\n\n\
-             use std::borrow::Cow;\n\nuse crate::model::Model;\n\npub const VERSION: u32 = {version};\n{models}"
-        ))
-    }
+/// The text of the matcher's `fitted.rs`, or `None` when there are too few genuine or impostor pairs.
+pub fn source(sets: &[Samples], origin: &str) -> Option<String> {
+    let (ridges, minutiae) =
+        (fit(RIDGE_TERMS, RIDGE_GROUPS, sets.iter())?, fit(MINUTIAE_TERMS, MINUTIAE_GROUPS, sets.iter())?);
+    let models = [model_source("RIDGES", &ridges), model_source("MINUTIAE", &minutiae)].concat();
+    let version = crc32fast::hash(models.as_bytes());
+    Some(format!(
+        "//! Written by `ridgetree fit` from {origin}.\n\n\
+         #![allow(clippy::approx_constant, reason = \"fitted numbers\")]\n\n\
+         use std::borrow::Cow;\n\nuse crate::model::Model;\n\npub const VERSION: u32 = {version};\n{models}"
+    ))
+}
+
+/// The scores of one set's genuine pairs and of its impostor pairs, under a fit to the other sets alone.
+pub fn held_out(sets: &[Samples], set: usize) -> Option<[Vec<f32>; 2]> {
+    let model = fit(RIDGE_TERMS, RIDGE_GROUPS, sets[..set].iter().chain(&sets[set + 1..]))?;
+    let of_kind = |genuine: bool| sets[set].0[0].iter().filter(move |sample| sample.genuine == genuine);
+    Some([true, false].map(|genuine| of_kind(genuine).map(|sample| model.score(&sample.alignments)).collect()))
 }
 
 /// Fits the weights on all `groups` together, and a calibration that holds for each of them.
-fn fit(terms: Range<usize>, groups: &[Vec<Sample>]) -> Option<Model> {
-    let all: Vec<_> = groups.iter().flatten().collect();
-    let weights = regression::level_sizes(regression::weights(terms, &all)?, &all)?;
-    Some(Model { levels: levels::calibrate(&weights, groups)?.into(), weights })
+fn fit<'a>(
+    terms: Range<usize>,
+    groups: Range<usize>,
+    sets: impl Iterator<Item = &'a Samples> + Clone,
+) -> Option<Model> {
+    let groups: Vec<Vec<&Sample>> = groups.map(|group| sets.clone().flat_map(|set| &set.0[group]).collect()).collect();
+    let all = groups.concat();
+    let weights = regression::level_sizes(regression::weights(terms.clone(), &all)?, terms, &all)?;
+    Some(Model { levels: levels::calibrate(&weights, &groups)?.into(), weights })
 }
 
-fn source(name: &str, model: &Model) -> String {
+fn model_source(name: &str, model: &Model) -> String {
     let mut text = format!("\npub static {name}: Model = Model {{\n    weights: [\n");
     for (weight, name) in model.weights.iter().zip(NAMES) {
         let _ = writeln!(text, "        {weight:.4}, // {name}");

@@ -28,21 +28,3 @@ pub fn mirrored(template: &Template) -> Template {
 pub fn bare(template: &Template) -> Template {
     Template::new(template.size(), Template::FOREIGN, template.minutiae().to_vec(), None)
 }
-
-/// What lies within `radius` pixels of the middle of its minutiae, as a small sensor would see it.
-pub fn fragment(template: &Template, radius: f32) -> Template {
-    let all = template.minutiae();
-    let middle = [|m: &Minutia| m.x, |m: &Minutia| m.y]
-        .map(|axis| all.iter().map(|m| f32::from(axis(m))).sum::<f32>() / all.len() as f32);
-    let within = |x: usize, y: usize| (x as f32 - middle[0]).hypot(y as f32 - middle[1]) < radius;
-    let grid = |grid: &RidgeGrid| {
-        let pixel = |axis: usize, cell: usize| usize::from(grid.origin()[axis]) + cell * usize::from(grid.spacing());
-        let cell = |(at, &cell)| {
-            if within(pixel(0, at % grid.columns()), pixel(1, at / grid.columns())) { cell } else { Cell::EMPTY }
-        };
-        let cells: Vec<Cell> = grid.cells().iter().enumerate().map(cell).collect();
-        RidgeGrid::new(grid.origin(), grid.spacing(), grid.columns(), &cells)
-    };
-    let minutiae = all.iter().copied().filter(|m| within(m.x.into(), m.y.into())).collect();
-    Template::new(template.size(), template.extractor(), minutiae, template.ridges().and_then(grid))
-}
