@@ -164,7 +164,7 @@ fn rank(snapshot: &dyn Snapshot, segments: &[&Segment], query: &Query, options: 
     let known = |probe, print| compared.get(&(probe, print)).copied();
     let (count, mut shortlist, mut seen) = (options.top.max(MIN_SHORTLIST), Ranking::new(), HashSet::new());
     for (print, score) in hits {
-        // With one probe, no subject scores higher than their best print.
+        // With one probe, a subject whose best print falls short of the list is not worth their other prints.
         if query.probes.len() == 1 && shortlist.get(count - 1).is_some_and(|&(_, last)| last > score) {
             break;
         }

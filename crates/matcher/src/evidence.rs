@@ -11,7 +11,7 @@ use crate::{
     pairing::{Pairing, is_dirt},
 };
 
-pub const NAMES: [&str; 36] = [
+pub const NAMES: [&str; 37] = [
     "distortion",
     "pairs' confidence",
     "log of pairs, by side",
@@ -35,6 +35,7 @@ pub const NAMES: [&str; 36] = [
     "prints' quality",
     "prints' quality, by side",
     "side",
+    "aligned by flow",
     "period apart",
     "period correlation",
     "period correlation, by side",
@@ -55,7 +56,7 @@ pub const MINUTIAE_TERMS: Range<usize> = 0..18;
 pub const RIDGE_TERMS: Range<usize> = 5..NAMES.len();
 
 /// The terms that tell of the two prints and not of their likeness.
-pub const SIZE_TERMS: Range<usize> = 13..23;
+pub const SIZE_TERMS: Range<usize> = 13..24;
 
 pub type Terms = [f32; NAMES.len()];
 
@@ -84,7 +85,7 @@ pub fn gather(a: &Layout, b: &Layout, alignment: &Alignment) -> Option<Terms> {
     Some([
         ridges.distortion,
         minutiae.confidence / room,
-        math::ln(pairs) * side,
+        math::ln(pairs.max(1.0)) * side,
         ridges.flow_close * side,
         support / counts.sqrt(),
         support / room,
@@ -105,6 +106,7 @@ pub fn gather(a: &Layout, b: &Layout, alignment: &Alignment) -> Option<Terms> {
         a.field.quality + b.field.quality,
         (a.field.quality + b.field.quality) * side,
         side,
+        f32::from(pairs == 0.0),
         ridges.period_apart,
         ridges.period_correlation,
         ridges.period_correlation * side,

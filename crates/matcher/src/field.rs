@@ -105,6 +105,13 @@ impl Field {
         Self { origin, spacing, columns, rows, waves, area, quality, coarseness }
     }
 
+    /// The pixel that a cell samples.
+    #[inline(always)]
+    pub fn pixel(&self, cell: usize) -> [f32; 2] {
+        let place = [cell % self.columns, cell / self.columns];
+        [0, 1].map(|axis| self.origin[axis] + self.spacing * place[axis] as f32)
+    }
+
     /// A pixel in units of cells, held within the border.
     #[inline(always)]
     pub fn locate(&self, x: f32, y: f32) -> [f32; 2] {

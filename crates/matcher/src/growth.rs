@@ -52,14 +52,19 @@ struct Link {
 pub struct Alignment {
     /// The seed comes first.
     links: Vec<Link>,
+    /// The point of each print that they are turned about.
+    pivot: [[f32; 2]; 2],
     rotation: f32,
     /// The summed log-likelihood ratios of the pairs.
     pub support: f32,
-    /// The summed squares of how far each pair was from its prediction, in deviations.
-    pub strain: f32,
 }
 
 impl Alignment {
+    /// One with no pairs.
+    pub fn rigid(pivot: [[f32; 2]; 2], rotation: f32) -> Self {
+        Self { links: Vec::new(), pivot, rotation, support: 0.0 }
+    }
+
     pub fn len(&self) -> usize {
         self.links.len()
     }
@@ -82,10 +87,9 @@ impl Alignment {
         self.pairs().map(|pair| layout.place(pair[side])).collect()
     }
 
-    pub fn warp(&self, a: &Layout, b: &Layout) -> Warp {
+    pub fn warp(&self, a: &Layout) -> Warp {
         let pins = self.links.iter().map(|link| Pin { at: a.place(link.pair[0]), pull: link.pull }).collect();
-        let [i, j] = self.links[0].pair;
-        Warp::new(a.place(i), b.place(j), self.rotation, pins)
+        Warp::new(self.pivot[0], self.pivot[1], self.rotation, pins)
     }
 }
 
@@ -127,13 +131,13 @@ impl<'a> Grower<'a> {
         self.factor.clear();
         with_simd!(simd => {
             let rotation = self.start(simd, seed);
-            let mut alignment = Alignment { links: Vec::with_capacity(16), rotation, support: 0.0, strain: 0.0 };
+            let mut alignment = Alignment::rigid([self.a.place(seed[0]), self.b.place(seed[1])], rotation);
+            alignment.links.reserve(16);
             let mut next = Some((seed, 0.0));
             while let Some((pair, support)) = next {
                 let pull = self.learn(pair);
                 alignment.links.push(Link { pair, pull });
                 alignment.support += support;
-                alignment.strain += pull[0] * pull[0] + pull[1] * pull[1];
                 next = self.likeliest(pair);
             }
             self.solve(&mut alignment.links);

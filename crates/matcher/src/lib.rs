@@ -2,6 +2,7 @@
 //!
 //! 1. `seeds`: minutiae are paired by their surroundings, which do not depend on the pose.
 //! 2. `growth`: each good pair grows into an alignment, under a warp that models elastic skin.
+//!    `flow_search` aligns a print that has hardly any minutiae.
 //! 3. `overlap`, `coherence`, `pairing`: the best alignments' ridges and minutiae are compared where the prints overlap.
 //! 4. `evidence`, `model`: a fitted sum of it all is turned into a false match rate.
 //!
@@ -12,6 +13,7 @@ mod coherence;
 mod evidence;
 mod field;
 pub mod fit;
+mod flow_search;
 #[rustfmt::skip]
 mod fitted;
 mod growth;
@@ -43,6 +45,12 @@ pub const CALIBRATION_VERSION: u32 = fitted::VERSION;
 /// then the least and the most. A small print's seeds say less and cost less, so it gets more of them.
 const SEEDS: [usize; 3] = [300, 8, 30];
 const FINALISTS: [usize; 3] = [85, 2, 10];
+
+/// Past this many minutiae a print offers so many false seeds that it gets up to twice as many tries.
+const ROLLED: usize = 64;
+
+/// A print with fewer minutiae may well have no true one, so it is aligned by its flow too.
+const ENOUGH_MINUTIAE: usize = 4;
 
 /// For each finalist, an alignment may fall short of the best one's promise by this share. Others hardly ever win.
 const LEEWAY: f32 = 0.1;
@@ -107,6 +115,8 @@ fn finalists(a: &Prepared, b: &Prepared) -> Vec<Terms> {
 fn alignments(a: &Prepared, b: &Prepared) -> Vec<Alignment> {
     let [seeds, finalists] =
         [SEEDS, FINALISTS].map(|[work, least, most]| (work / a.layout.points.count.max(1)).clamp(least, most));
+    let [seeds, finalists] =
+        [seeds, finalists].map(|count| count * b.layout.points.count.clamp(ROLLED, 2 * ROLLED) / ROLLED);
     let likeness = Likeness::new(&a.surroundings, &b.surroundings);
     let mut grower = Grower::new(&a.layout, &b.layout);
 
@@ -129,6 +139,9 @@ fn alignments(a: &Prepared, b: &Prepared) -> Vec<Alignment> {
         if distinct.len() < finalists && !distinct.iter().any(|better| alignment.repeats(better)) {
             distinct.push(alignment);
         }
+    }
+    if a.layout.has_ridges && b.layout.has_ridges && a.layout.points.count < ENOUGH_MINUTIAE {
+        distinct.extend(flow_search::alignments(&a.layout.field, &b.layout.field));
     }
     distinct
 }

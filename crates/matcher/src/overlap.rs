@@ -71,7 +71,7 @@ struct Totals {
 
 impl<'a> Overlap<'a> {
     pub fn new(a: &'a Layout, b: &'a Layout, alignment: &Alignment) -> Option<Self> {
-        let (warp, pins) = (alignment.warp(a, b), [alignment.places(0, a), alignment.places(1, b)]);
+        let (warp, pins) = (alignment.warp(a), [alignment.places(0, a), alignment.places(1, b)]);
         let mut differences = (a.has_ridges && b.has_ridges).then(|| Differences::new(&a.field));
         let fields @ [a, _] = [&a.field, &b.field];
         let cover = fields.map(|field| vec![0.0; field.waves.len() + 1]);

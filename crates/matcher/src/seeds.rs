@@ -17,6 +17,10 @@ const FLOW_TOLERANCE: u8 = 56;
 /// The summed difference in place and direction at which a neighbour stops counting.
 const NEIGHBOUR_TOLERANCE: u8 = 32;
 
+/// What a seed's flow is worth without any neighbour, and how much more where it swirls.
+const FLOW_WORTH: f32 = 0.1;
+const SWIRL_WORTH: f32 = 0.4;
+
 /// So many of a minutia's neighbours are looked for among all of the other's, whose order stretch may have changed.
 const SOUGHT: usize = 6;
 
@@ -43,15 +47,18 @@ impl Likeness {
                     let (agreement, known) = block.compare_flow(simd, a, i);
                     let shared = block.compare_neighbours(simd, a, i);
                     let own_balance = a.balance.as_flattened()[i] / (2.5 * 255.0 * f32::from(NEIGHBOUR_TOLERANCE).powi(2) / 64.0);
+                    let (swirl, own_appeal) = (SWIRL_WORTH * a.swirl.as_flattened()[i], a.appeal.as_flattened()[i]);
                     for (half, (balance, [top, second])) in b.balance.iter().zip(&mut best).skip(first / LANES).take(2).enumerate() {
-                        let start = first + half * LANES;
+                        let (start, appeal) = (first + half * LANES, &b.appeal[first / LANES + half]);
                         let (flow, neighbours) = (&mut flow[i * stride + start..][..LANES], &mut neighbours[i * stride + start..][..LANES]);
                         for lane in 0..LANES {
                             // Few known samples pull the agreement towards a half.
                             let agreement = f32::from(agreement[half][lane]) * (1.0 / f32::from(FLOW_TOLERANCE));
                             flow[lane] = (agreement + 1.5) / (f32::from(known[half][lane]) + 3.0);
                             neighbours[lane] = f32::from(shared[half][lane]) * own_balance * balance[lane];
-                            let merit = (neighbours[lane] + 0.1) * flow[lane] * flow[lane];
+                            let squared = flow[lane] * flow[lane];
+                            let worth = neighbours[lane] + FLOW_WORTH + swirl * squared;
+                            let merit = worth * squared * squared * own_appeal * appeal[lane];
                             let key = merit.to_bits() & !0xffff | (i << 8 | (start + lane)) as u32;
                             (top[lane], second[lane]) = (top[lane].max(key), second[lane].max(top[lane].min(key)));
                         }

@@ -21,6 +21,9 @@ const PLANE_ALIGNMENT: usize = 64;
 /// Further neighbours move too much to say anything.
 const MAX_DISTANCE: f32 = 130.0;
 
+/// The share that each nat of a minutia's telling adds to its seeds' merit.
+const APPEAL: f32 = 0.15;
+
 /// Where a missing neighbour lies: out of reach of every real one.
 const ABSENT: u8 = 128;
 
@@ -36,6 +39,10 @@ pub struct Surroundings {
     pub balance: Vec<Lanes>,
     /// For each sample, a plane of relative normals in 256ths of a half turn, then one that is 255 where it is known.
     pub flow: Vec<u8>,
+    /// For each minutia, the share of the samples whose flow is well off its own. Such flow seldom agrees by chance.
+    pub swirl: Vec<Lanes>,
+    /// For each minutia, a factor that favours the sure and uncrowded ones as seeds.
+    pub appeal: Vec<Lanes>,
 }
 
 impl Surroundings {
@@ -49,6 +56,8 @@ impl Surroundings {
             weights: vec![0; NEIGHBOURS * stride],
             balance: Vec::with_capacity(layout.points.x.len()),
             flow: vec![0; 2 * SAMPLES * stride],
+            swirl: Vec::with_capacity(layout.points.x.len()),
+            appeal: layout.telling.iter().map(|nats| lanes(|lane| (1.0 + APPEAL * nats[lane]).max(APPEAL))).collect(),
         };
         let nearest = layout.points.nearest::<NEIGHBOURS>();
         vectorized! {
@@ -108,6 +117,7 @@ impl Surroundings {
     fn sample_flow(&mut self, layout: &Layout, group: usize, [cos, sin]: &[Lanes; 2]) {
         let (points, field) = (&layout.points, &layout.field);
         let (xs, ys, directions) = (&points.x[group], &points.y[group], &points.direction[group]);
+        let mut swirl = [0.0; LANES];
         let mut planes = self.flow.chunks_exact_mut(2 * self.stride);
         for (radius, samples) in RINGS {
             for (sample, planes) in planes.by_ref().take(samples).enumerate() {
@@ -123,10 +133,12 @@ impl Surroundings {
                     let wave = field.waves[cells[lane] as usize];
                     normals[lane] = wave.normal().wrapping_sub(own[lane]);
                     known[lane] = if wave.is_filled() { 255 } else { 0 };
+                    swirl[lane] += f32::from(normals[lane].abs_diff(128).min(64) & known[lane]);
                 }
                 planes[group * LANES..][..LANES].copy_from_slice(&normals);
                 planes[self.stride + group * LANES..][..LANES].copy_from_slice(&known);
             }
         }
+        self.swirl.push(lanes(|lane| swirl[lane] / (64.0 * SAMPLES as f32)));
     }
 }
