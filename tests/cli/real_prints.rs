@@ -28,7 +28,7 @@ fn real_fingers_are_found_by_their_other_impressions_and_strangers_are_not() {
 }
 
 #[test]
-fn a_cards_plain_fingers_match_its_rolled_ones_but_for_one() {
+fn a_cards_plain_fingers_match_its_rolled_ones() {
     let Some(card) = shared("formats/ansi-nist/type-4-tpcard.an2") else { return };
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.json(&format!("enroll g {card} --subject card"), 0).len(), 20);
@@ -37,8 +37,6 @@ fn a_cards_plain_fingers_match_its_rolled_ones_but_for_one() {
     for name in rolled {
         let same = name.replace(".rtt", "-2.rtt");
         assert!(plain.contains(&same), "{name}");
-        // A known miss: these two impressions share only a patch with a handful of minutiae.
-        let code = sandbox.try_run(&format!("compare {name} {same}")).code;
-        assert!(code == 0 || code == 1 && name.ends_with("right-little.rtt"), "{name}");
+        assert_eq!(sandbox.try_run(&format!("compare {name} {same}")).code, 0, "{name}");
     }
 }

@@ -63,13 +63,21 @@ fn a_wrong_label_and_a_broken_file_are_counted_as_misses() {
 #[test]
 fn pictures_are_matched_whole_and_in_part() {
     let folder = tempfile::tempdir().unwrap();
-    for (finger, impression) in (0..4).flat_map(|finger| [(finger, 1), (finger, 2)]) {
+    for (finger, impression) in (0..4).flat_map(|finger| (1..=5).map(move |impression| (finger, impression))) {
         let image = SyntheticFinger::new(1, finger).image(impression);
         let png = encode_png(image.pixels(), [image.width(), image.height()], image.dpi()).unwrap();
         fs::write(folder.path().join(format!("{finger}_{impression}.png")), png).unwrap();
     }
-    let found = figures(folder.path(), &["pairs", "partial"]);
+    let found = figures(folder.path(), &["pairs", "partial", "composite"]);
     assert_eq!([found["pairs.eer"], found["partial.rank1_miss_160"]], [0.0; 2]);
+    assert!(found["composite.small_miss_composite"] < found["composite.small_miss_separate"]);
+}
+
+#[test]
+fn one_finger_under_many_names_breaks_the_calibration() {
+    let folder = tempfile::tempdir().unwrap();
+    (0..48).for_each(|name| write_template(folder.path(), &format!("{name}_1.rtt"), name % 6, name as u32));
+    assert!(figures(folder.path(), &["calibration"])["calibration.worst_sets"] > 10.0);
 }
 
 #[test]

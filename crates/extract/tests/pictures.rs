@@ -51,6 +51,17 @@ fn texture_that_is_no_finger_gives_no_template() {
 }
 
 #[test]
+fn a_ghost_beside_a_finger_is_left_out() {
+    let [finger, ghost] = [3, 4].map(|number| SyntheticFinger::new(3, number).image(0));
+    let width = finger.width();
+    let faded = |&grey: &u8| 235 - (235 - grey.min(235)) / 4;
+    let rows = finger.pixels().chunks(width).zip(ghost.pixels().chunks(width));
+    let pixels = rows.flat_map(|(finger, ghost)| finger.iter().copied().chain(ghost.iter().map(faded))).collect();
+    let template = extract(&Image::new(2 * width, finger.height(), pixels, finger.dpi()).unwrap()).unwrap();
+    assert!(template.minutiae().len() > 15 && template.minutiae().iter().all(|m| usize::from(m.x) < width + 30));
+}
+
+#[test]
 fn every_small_size_is_refused_or_read() {
     let finger = SyntheticFinger::new(3, 0).image(0);
     let middle = finger.pixels().len() / finger.width() / 2 * finger.width() + finger.width() / 3;

@@ -3,7 +3,7 @@
 use ridgetree_simd::{LANES, Lanes, lanes, math, vectorized};
 use ridgetree_template::{Points, Template};
 
-use crate::field::Field;
+use crate::{field::Field, phase::respaced};
 
 /// The radius in pixels within which minutiae count as crowding each other.
 const CROWD_RADIUS: f32 = 44.0;
@@ -46,7 +46,7 @@ impl Layout {
             crowding,
             points,
             coarse: minutiae.iter().map(|m| [m.x, m.y, u16::from(m.direction) << 8].map(u16::cast_signed)).collect(),
-            field: Field::new(template.flow().as_deref()),
+            field: Field::new(template.ridges().map(respaced).or_else(|| template.flow()).as_deref()),
             has_ridges,
         }
     }

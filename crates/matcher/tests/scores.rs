@@ -49,6 +49,48 @@ fn an_estimate_from_a_true_pair_is_near_the_score() {
     assert_eq!(estimate([255, 0]), 0.0);
 }
 
+/// The cells within 60 pixels of a point, and no minutiae.
+fn patch(template: &Template, [x, y]: [usize; 2]) -> Template {
+    let grid = template.ridges().unwrap();
+    let side = 120 / usize::from(grid.spacing());
+    let place = |centre: usize, cell: usize| (centre - 60 + cell * usize::from(grid.spacing())) as f32;
+    let cells: Vec<_> = (0..side * side).map(|at| grid.at(place(x, at % side), place(y, at / side))).collect();
+    Template::new([120; 2], 1, Vec::new(), RidgeGrid::new([0; 2], grid.spacing(), side, &cells))
+}
+
+#[test]
+fn a_patch_without_minutiae_is_aligned_by_its_flow() {
+    let found = (0..10).filter(|&finger| {
+        let probe = impression(finger, 1);
+        let patch = patch(&probe, probe.size().map(|side| usize::from(side) / 2));
+        score(&patch, &impression(finger, 0)) > score(&patch, &impression(finger + 100, 0)) + 15.0
+    });
+    assert!(found.count() >= 8);
+}
+
+#[test]
+fn dirt_that_stays_in_place_makes_no_match() {
+    let dirt = impression(7, 0);
+    let soiled = |finger, shift: u16| {
+        let moved = |m: &Minutia| Minutia { x: m.x + shift, ..*m };
+        let own = bare(&impression(finger, 0), 0.0);
+        let minutiae = dirt.minutiae()[..16].iter().map(moved).chain(own.minutiae().iter().copied()).collect();
+        Template::new(own.size(), Template::FOREIGN, minutiae, None)
+    };
+    assert!(score(&soiled(1, 0), &soiled(2, 0)) < 30.0);
+    assert!(score(&soiled(1, 0), &soiled(2, 20)) > 40.0);
+}
+
+#[test]
+fn a_template_packed_with_minutiae_matches_nobody() {
+    let minutia = |at: u16| {
+        let (x, y) = (f32::from(at * 37 % 113), f32::from(at * 59 % 109));
+        Minutia::new(x, y, f32::from(at % 2) * std::f32::consts::PI, 0.9, MinutiaKind::Other)
+    };
+    let packed = Template::new([120; 2], Template::FOREIGN, (0..255).map(minutia).collect(), None);
+    assert!((0..30).all(|finger| score(&packed, &impression(finger, 0)) < 30.0));
+}
+
 fn any_template() -> impl Strategy<Value = Template> {
     let minutiae = |most: u16| vec((0..=most, 0..=most, any::<u8>(), 0..64u8), 0..300);
     let grid = (any::<[u8; 2]>(), RidgeGrid::SPACINGS, 1..40usize, vec(any::<u16>(), 0..1600));
