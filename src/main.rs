@@ -5,6 +5,8 @@ mod commands;
 mod console;
 mod drawing;
 mod inputs;
+#[cfg(unix)]
+mod local;
 mod manifest;
 mod queries;
 mod reading;
@@ -12,7 +14,7 @@ mod status;
 mod table;
 mod voting;
 
-use std::{io, process::ExitCode};
+use std::{env, io, process::ExitCode};
 
 use clap::Parser;
 
@@ -35,6 +37,11 @@ A score of 40 is reached by 1 in 10,000 different fingers, and 60 by 1 in a mill
 The exit code is 0 for success or a match, 1 for no match and 2 for an error.";
 
 fn main() -> ExitCode {
+    // Before any message can quote the argument.
+    if let Err(refusal) = env::args_os().try_for_each(|argument| ridgetree_cluster::refuse_password(&argument)) {
+        console::note(refusal);
+        return Status::Error.into();
+    }
     let Cli { command, console } = Cli::parse();
     let ended = console.limit_threads().and_then(|()| command.run(console));
     let status = ended.unwrap_or_else(|error| {

@@ -33,8 +33,8 @@ fn method_parser() -> impl TypedValueParser<Value = VotingMethod> {
 impl VotingOptions {
     /// Opens a gallery and gives it the indexes asked for. A bad parameter leaves no new gallery behind.
     pub fn open_or_create(&self, path: &Path) -> Result<Gallery> {
-        let indexes = self.indexes(Gallery::open(path).ok().as_ref())?;
-        let gallery = Gallery::open_or_create(path)?;
+        let indexes = self.indexes(ridgetree_cluster::open(path).ok().as_ref())?;
+        let gallery = ridgetree_cluster::open_or_create(path)?;
         for index in indexes {
             let replaced = gallery.voting_index(index.method())?.is_some_and(|old| old != index);
             gallery.set_voting_index(&index)?;

@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ridgetree::Gallery;
 use serde_json::json;
 
 use crate::{console::Console, status::Status};
@@ -11,7 +10,7 @@ use crate::{console::Console, status::Status};
 /// To restore it, `import` the file, or put it in an empty folder under the name store.db.
 #[derive(clap::Args)]
 pub struct Backup {
-    /// The gallery's folder
+    /// The gallery's folder or postgres:// URL
     gallery: PathBuf,
 
     /// The file to make
@@ -20,7 +19,7 @@ pub struct Backup {
 
 impl Backup {
     pub fn run(self, console: Console) -> Result<Status> {
-        Gallery::open(&self.gallery)?.backup(&self.file)?;
+        ridgetree_cluster::open(&self.gallery)?.backup(&self.file)?;
         console.done(json!({"outcome": "backed_up"}), format_args!("backed up to {}", self.file.display()))
     }
 }

@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ridgetree::Gallery;
 
 use crate::{
     console::{Console, counted, note},
@@ -11,13 +10,13 @@ use crate::{
 /// Verify every record and index block, and bring the index up to date
 #[derive(clap::Args)]
 pub struct Check {
-    /// The gallery's folder
+    /// The gallery's folder or postgres:// URL
     gallery: PathBuf,
 }
 
 impl Check {
     pub fn run(self, console: Console) -> Result<Status> {
-        let checked = Gallery::open(&self.gallery)?.check()?;
+        let checked = ridgetree_cluster::open(&self.gallery)?.check()?;
         checked.faults.iter().for_each(note);
         if checked.rebuilt_segments > 0 {
             note(format_args!("rebuilt {}", counted(checked.rebuilt_segments as u64, "damaged index segment")));

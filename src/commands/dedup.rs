@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ridgetree::{Band, DedupOptions, DuplicatePair, Gallery};
+use ridgetree::{Band, DedupOptions, DuplicatePair};
 
 use crate::{
     console::{Console, Line, counted, follow, note, print_text},
@@ -19,7 +19,7 @@ use crate::{
 /// there are duplicates and 1 if there are none.
 #[derive(clap::Args)]
 pub struct Dedup {
-    /// The gallery's folder
+    /// The gallery's folder or postgres:// URL
     gallery: PathBuf,
 
     /// Find the subjects that are in this other gallery too
@@ -57,7 +57,8 @@ pub struct Dedup {
 
 impl Dedup {
     pub fn run(self, console: Console) -> Result<Status> {
-        let (gallery, against) = (Gallery::open(&self.gallery)?, self.against.map(Gallery::open).transpose()?);
+        let (gallery, against) =
+            (ridgetree_cluster::open(&self.gallery)?, self.against.map(ridgetree_cluster::open).transpose()?);
         if let [subject, other] = &self.not_duplicate[..] {
             gallery.not_duplicate(subject, other, against.as_ref())?;
             note(format_args!("{subject} and {other} will not be reported again"));

@@ -32,7 +32,7 @@ const COMMITS: Pace = Pace { most: 4096, wait: Duration::from_millis(500) };
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("naming").required(true))]
 pub struct Enroll {
-    /// The gallery's folder
+    /// The gallery's folder or postgres:// URL
     gallery: PathBuf,
 
     /// Images, templates, or folders of them

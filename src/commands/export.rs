@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ridgetree::Gallery;
 use serde_json::json;
 
 use crate::{
@@ -12,7 +11,7 @@ use crate::{
 /// Write a whole gallery as lines of JSON
 #[derive(clap::Args)]
 pub struct Export {
-    /// The gallery's folder
+    /// The gallery's folder or postgres:// URL
     gallery: PathBuf,
 
     /// The file to make
@@ -21,7 +20,7 @@ pub struct Export {
 
 impl Export {
     pub fn run(self, console: Console) -> Result<Status> {
-        let prints = Gallery::open(&self.gallery)?.export(&self.file, follow("prints"))?.prints;
+        let prints = ridgetree_cluster::open(&self.gallery)?.export(&self.file, follow("prints"))?.prints;
         console.done(
             json!({"outcome": "exported", "prints": prints}),
             format_args!("exported {}", counted(prints, "print")),

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
-use ridgetree::{Gallery, Identification, Method, SearchOptions};
+use ridgetree::{Identification, Method, SearchOptions};
 use serde_json::json;
 
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
 /// Find whose prints these are (1:N)
 #[derive(clap::Args)]
 pub struct Identify {
-    /// The gallery's folder
+    /// The gallery's folder or postgres:// URL
     gallery: PathBuf,
 
     /// Images, templates, or folders of them; each file is one query
@@ -83,7 +83,7 @@ fn parse_effort(text: &str) -> Result<f32> {
 
 impl Identify {
     pub fn run(self, console: Console) -> Result<Status> {
-        let gallery = Gallery::open(&self.gallery)?;
+        let gallery = ridgetree_cluster::open(&self.gallery)?;
         let name = self.method.to_possible_value().unwrap_or_default();
         let method = Method::named(name.get_name(), self.published)?;
         let voting = matches!(method, Method::Voting { .. });

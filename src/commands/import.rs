@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ridgetree::{Archive, Gallery, Transferred};
+use ridgetree::{Archive, Transferred};
 
 use crate::{
     console::{Console, counted, follow},
@@ -11,7 +11,7 @@ use crate::{
 /// Add an export or a backup to a gallery, which is made if it is new
 #[derive(clap::Args)]
 pub struct Import {
-    /// The gallery's folder
+    /// The gallery's folder or postgres:// URL
     gallery: PathBuf,
 
     /// What `export` or `backup` wrote
@@ -21,7 +21,7 @@ pub struct Import {
 impl Import {
     pub fn run(self, console: Console) -> Result<Status> {
         let archive = Archive::open(&self.file)?;
-        let imported = Gallery::open_or_create(&self.gallery)?.import(&archive, follow("prints"))?;
+        let imported = ridgetree_cluster::open_or_create(&self.gallery)?.import(&archive, follow("prints"))?;
         let Transferred { prints, already_enrolled, .. } = imported;
         let added = counted(prints - already_enrolled, "print");
         console.done(imported, format_args!("imported {added}, {already_enrolled} already enrolled"))

@@ -2,7 +2,6 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use indicatif::{DecimalBytes, HumanCount};
-use ridgetree::Gallery;
 
 use crate::{
     console::{Console, counted, print_json, print_text},
@@ -12,13 +11,13 @@ use crate::{
 /// Show a gallery's counts, sizes and versions
 #[derive(clap::Args)]
 pub struct Info {
-    /// The gallery's folder
+    /// The gallery's folder or postgres:// URL
     gallery: PathBuf,
 }
 
 impl Info {
     pub fn run(self, console: Console) -> Result<Status> {
-        let info = Gallery::open(&self.gallery)?.info()?;
+        let info = ridgetree_cluster::open(&self.gallery)?.info()?;
         if console.json {
             print_json(&[info])?;
             return Ok(Status::Success);

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use ridgetree::{
-    Gallery, Subject,
+    Subject,
     report::{PrintSummary, SubjectSummary},
 };
 
@@ -21,7 +21,7 @@ const PAGE: usize = 1024;
 /// List the subjects of a gallery
 #[derive(clap::Args)]
 pub struct List {
-    /// The gallery's folder
+    /// The gallery's folder or postgres:// URL
     gallery: PathBuf,
 
     /// List only these
@@ -35,7 +35,7 @@ pub struct List {
 
 impl List {
     pub fn run(self, console: Console) -> Result<Status> {
-        let gallery = Gallery::open(&self.gallery)?;
+        let gallery = ridgetree_cluster::open(&self.gallery)?;
         let named = self.subjects.iter().map(|name| gallery.subject(name));
         let mut subjects = named.chain(self.subjects.is_empty().then(|| gallery.subjects()).into_iter().flatten());
         let mut table = Table::new(if self.prints {

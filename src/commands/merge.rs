@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ridgetree::Gallery;
 use serde_json::json;
 
 use crate::{console::Console, status::Status};
@@ -9,7 +8,7 @@ use crate::{console::Console, status::Status};
 /// Join two subjects who are one person
 #[derive(clap::Args)]
 pub struct Merge {
-    /// The gallery's folder
+    /// The gallery's folder or postgres:// URL
     gallery: PathBuf,
 
     /// The subject whose name goes
@@ -22,7 +21,7 @@ pub struct Merge {
 impl Merge {
     pub fn run(self, console: Console) -> Result<Status> {
         let Self { gallery, from, to } = self;
-        Gallery::open(gallery)?.merge(&from, &to)?;
+        ridgetree_cluster::open(gallery)?.merge(&from, &to)?;
         console.done(json!({"outcome": "merged", "from": from, "to": to}), format_args!("merged {from} into {to}"))
     }
 }

@@ -2,6 +2,8 @@
 
 mod backup;
 mod check;
+#[cfg(unix)]
+mod cluster;
 mod compare;
 mod completions;
 mod dedup;
@@ -21,7 +23,9 @@ mod merge;
 mod reextract;
 mod remove;
 mod rename;
+mod searcher;
 mod serve;
+mod shards;
 mod synth;
 mod token;
 mod verify;
@@ -52,6 +56,10 @@ pub enum Command {
     Export(export::Export),
     Import(import::Import),
     Reextract(reextract::Reextract),
+    Searcher(searcher::Searcher),
+    Shards(shards::Shards),
+    #[cfg(unix)]
+    Cluster(cluster::Cluster),
     Synth(synth::Synth),
     Eval(eval::Eval),
     Completions(completions::Completions),
@@ -82,6 +90,10 @@ impl Command {
             Self::Export(command) => command.run(console),
             Self::Import(command) => command.run(console),
             Self::Reextract(command) => command.run(console),
+            Self::Searcher(command) => command.run(console),
+            Self::Shards(command) => command.run(console),
+            #[cfg(unix)]
+            Self::Cluster(command) => command.run(console),
             Self::Synth(command) => command.run(console),
             Self::Eval(command) => command.run(console),
             Self::Completions(command) => command.run(),

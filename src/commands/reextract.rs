@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ridgetree::{Gallery, Reextracted};
+use ridgetree::Reextracted;
 
 use crate::{
     console::{Console, counted, follow, note},
@@ -11,13 +11,13 @@ use crate::{
 /// Make new templates from the images that `enroll --keep-images` stored
 #[derive(clap::Args)]
 pub struct Reextract {
-    /// The gallery's folder
+    /// The gallery's folder or postgres:// URL
     gallery: PathBuf,
 }
 
 impl Reextract {
     pub fn run(self, console: Console) -> Result<Status> {
-        let done = Gallery::open(&self.gallery)?.reextract(follow("prints"))?;
+        let done = ridgetree_cluster::open(&self.gallery)?.reextract(follow("prints"))?;
         let Reextracted { replaced, unchanged, without_image, failed, .. } = &done;
         failed
             .iter()

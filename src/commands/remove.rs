@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use ridgetree::{Gallery, VotingMethod};
+use ridgetree::VotingMethod;
 use serde::Serialize;
 
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
 /// Remove subjects or single prints for good
 #[derive(clap::Args)]
 pub struct Remove {
-    /// The gallery's folder
+    /// The gallery's folder or postgres:// URL
     gallery: PathBuf,
 
     /// The subjects to remove, with all their prints
@@ -43,7 +43,7 @@ struct Report<'a> {
 
 impl Remove {
     pub fn run(self, console: Console) -> Result<Status> {
-        let gallery = Gallery::open(&self.gallery)?;
+        let gallery = ridgetree_cluster::open(&self.gallery)?;
         let subjects = self.subjects.iter().map(|name| (Some(name.as_str()), None, gallery.remove(name)));
         let prints = self.prints.iter().map(|&id| (None, Some(id), gallery.remove_print(id)));
         let (mut reports, mut wiped) = (Vec::new(), true);
@@ -60,7 +60,11 @@ impl Remove {
             });
         }
         console.print(&mut Table::new(&[Text("SUBJECT OR PRINT"), Number("PRINTS"), Text("OUTCOME")]), &reports)?;
-        if !wiped {
+        if !wiped && ridgetree_cluster::is_url(&self.gallery) {
+            note(
+                "PostgreSQL keeps removed data in dead rows, its log and its backups until those are reused or expire",
+            );
+        } else if !wiped {
             note("another process is still reading, so the gallery's log holds the removed data until the next change");
         }
         // That index holds the keypoints as they are in the templates.

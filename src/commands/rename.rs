@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ridgetree::Gallery;
 use serde_json::json;
 
 use crate::{console::Console, status::Status};
@@ -9,7 +8,7 @@ use crate::{console::Console, status::Status};
 /// Give a subject a new name
 #[derive(clap::Args)]
 pub struct Rename {
-    /// The gallery's folder
+    /// The gallery's folder or postgres:// URL
     gallery: PathBuf,
 
     /// The subject's name
@@ -22,7 +21,7 @@ pub struct Rename {
 impl Rename {
     pub fn run(self, console: Console) -> Result<Status> {
         let Self { gallery, from, to } = self;
-        Gallery::open(gallery)?.rename(&from, &to)?;
+        ridgetree_cluster::open(gallery)?.rename(&from, &to)?;
         console.done(json!({"outcome": "renamed", "from": from, "to": to}), format_args!("renamed {from} to {to}"))
     }
 }

@@ -22,7 +22,7 @@ use crate::{
 /// Every request needs a token. The first start makes one, and `ridgetree token` makes and revokes others.
 #[derive(clap::Args)]
 pub struct Serve {
-    /// The gallery's folder, which is made if it is new
+    /// The gallery's folder or postgres:// URL, which is made if it is new
     gallery: PathBuf,
 
     /// The address and port; any but a loopback address needs TLS or --behind-proxy
@@ -82,8 +82,9 @@ impl Serve {
             limits: Limits { body_mib: self.max_body, timeout: Duration::from_secs(self.timeout), queue: self.queue },
             samples: Vec::new(),
         })?;
-        let gallery = Arc::new(Gallery::open_or_create(&self.gallery)?);
-        let name = gallery.path().display().to_string();
+        let gallery = Arc::new(ridgetree_cluster::open_or_create(&self.gallery)?);
+        let name = if ridgetree_cluster::is_url(&self.gallery) { &self.gallery } else { gallery.path() };
+        let name = name.display().to_string();
         let first = gallery.create_first_token().context("the gallery has no token, and none can be made")?;
         let url = server.url();
         if console.json {

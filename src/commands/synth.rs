@@ -192,7 +192,7 @@ impl Synth {
 
     /// Gives the number of prints that the gallery did not have.
     fn enroll(&self, path: &Path, console: Console, bar: &ProgressBar) -> Result<u64> {
-        let gallery = Gallery::open_or_create(path)?;
+        let gallery = ridgetree_cluster::open_or_create(path)?;
         let (extractor, mut added) = (gallery.extractor()?, 0);
         let mut enroller = gallery.enroller(EnrollOptions { min_quality: 0, ..EnrollOptions::default() });
         let print = |(number, impression)| {

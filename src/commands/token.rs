@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ridgetree::{Gallery, TokenScope};
+use ridgetree::TokenScope;
 use serde_json::json;
 
 use crate::{
@@ -22,7 +22,7 @@ pub struct Token {
 enum Action {
     /// Make a token and print it, this once
     Create {
-        /// The gallery's folder, which is made if it is new
+        /// The gallery's folder or postgres:// URL, which is made if it is new
         gallery: PathBuf,
 
         /// What the audit log is to call it
@@ -34,12 +34,12 @@ enum Action {
     },
     /// List the tokens, without their secrets
     List {
-        /// The gallery's folder
+        /// The gallery's folder or postgres:// URL
         gallery: PathBuf,
     },
     /// Make a token useless, on running servers too
     Revoke {
-        /// The gallery's folder
+        /// The gallery's folder or postgres:// URL
         gallery: PathBuf,
 
         /// The token's name
@@ -56,16 +56,16 @@ impl Token {
     pub fn run(self, console: Console) -> Result<Status> {
         match self.action {
             Action::Create { gallery, name, scope } => {
-                let secret = Gallery::open_or_create(gallery)?.create_token(&name, &scope)?;
+                let secret = ridgetree_cluster::open_or_create(gallery)?.create_token(&name, &scope)?;
                 console.done(json!({"name": name, "token": secret.reveal()}), secret.reveal())
             }
             Action::List { gallery } => {
                 let columns = &[Text("NAME"), Text("SCOPES"), Text("CREATED"), Text("REVOKED")];
-                console.print(&mut Table::new(columns), &Gallery::open(gallery)?.tokens()?)?;
+                console.print(&mut Table::new(columns), &ridgetree_cluster::open(gallery)?.tokens()?)?;
                 Ok(Status::Success)
             }
             Action::Revoke { gallery, name } => {
-                console.done(Gallery::open(gallery)?.revoke_token(&name)?, format_args!("revoked {name}"))
+                console.done(ridgetree_cluster::open(gallery)?.revoke_token(&name)?, format_args!("revoked {name}"))
             }
         }
     }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ridgetree::{DEFAULT_FMR, Extractor, Gallery, Verification};
+use ridgetree::{DEFAULT_FMR, Extractor, Verification};
 use serde_json::json;
 
 use crate::{
@@ -19,7 +19,7 @@ use crate::{
 /// Check prints against one enrolled subject (1:1)
 #[derive(clap::Args)]
 pub struct Verify {
-    /// The gallery's folder
+    /// The gallery's folder or postgres:// URL
     gallery: PathBuf,
 
     /// Who the prints are said to belong to
@@ -43,7 +43,7 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self, console: Console) -> Result<Status> {
-        let gallery = Gallery::open(&self.gallery)?;
+        let gallery = ridgetree_cluster::open(&self.gallery)?;
         gallery.subject(&self.subject)?;
         let inputs = Inputs { paths: &self.paths, manifest: None, own_folder: &self.gallery };
         let queries = Queries {

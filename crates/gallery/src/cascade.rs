@@ -6,7 +6,10 @@ use ridgetree_index::tree::{self, Budget, Candidate};
 use ridgetree_matcher::{Layout, Prepared, compare, estimate};
 use ridgetree_template::Template;
 
-use crate::{Result, searchable::Searchable};
+use crate::{
+    Result,
+    searchable::{ReadAhead, Searchable},
+};
 
 /// The default work among a million prints, split so that a step gains about as much from more time as any other.
 const LEAVES: f32 = 7_000.0;
@@ -45,7 +48,9 @@ pub(crate) fn search(
     // Past a million each print gets the same work, which keeps the misses level. Under it, each gets more.
     let millions = prints.print_count() as f32 / 1e6;
     let share = millions.max(millions.sqrt()).max(LEAST_SHARE);
-    let scaled = |work: f32| (work * share * effort).ceil() as usize;
+    // A shard reads the same leaves as the whole gallery would, and does its part of the rest.
+    let part = prints.part();
+    let scaled = |work: f32| (work * share * effort * part).ceil() as usize;
     let budget = Budget {
         leaves: (LEAVES * (share * effort).sqrt()) as usize,
         postings: scaled(POSTINGS),
@@ -54,16 +59,16 @@ pub(crate) fn search(
         candidates: least.max(RESERVE * scaled(ESTIMATES) + (SPARE_COMPARISONS * effort) as usize),
     };
     let shortlist = tree::search(prints.segments(), probe, budget)?.candidates;
-    let probe = Prepared::new(probe);
+    let (probe, prints) = (Prepared::new(probe), &ReadAhead::new(prints, &shortlist));
 
     let (near, mut others) = estimate_each(prints, &probe, &shortlist, scaled(ESTIMATES), threshold)?;
-    others.truncate((COMPARISONS * (share * effort).sqrt()).ceil() as usize);
+    others.truncate((COMPARISONS * (share * effort * part).sqrt()).ceil() as usize);
     let score = |promising: Promising| (promising.print_id, compare(&probe, &promising.layout.into()));
     let mut found: Vec<_> = near.into_iter().chain(others).map(score).collect();
 
     let has_match = found.iter().any(|&(_, score)| score >= threshold);
     let spare = if has_match { SPARE_AFTER_MATCH } else { SPARE_COMPARISONS } * effort * (1.0 - 3.0 * millions.sqrt());
-    let goal = least.max(found.len() + spare as usize);
+    let goal = least.max(found.len() + (spare * part).ceil() as usize);
     compare_more(prints, &probe, &shortlist, goal, &mut found)?;
     Ok(found)
 }

@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use ridgetree_store::{Name, NewPrint, Owner, Snapshot, Transaction};
+use ridgetree_store::{Ahead, Name, NewPrint, Owner, Snapshot, Transaction};
 
 use crate::{
     Error, Gallery, Print, Result, SearchOptions, VotingIndex, images::keeps_images, indexes::Follower,
@@ -80,7 +80,8 @@ impl Gallery {
 
 impl Enroller<'_> {
     /// Enrols subjects' prints in one transaction, and says what became of each. On return they are durable and
-    /// searchable; after an outer error, none was stored. A few thousand prints a batch is fastest.
+    /// searchable; after an outer error none was stored, unless it says that the change may stand. A few thousand
+    /// prints a batch is fastest.
     pub fn enroll<'p>(
         &mut self,
         batch: impl IntoIterator<Item = (&'p str, &'p Print)>,
@@ -95,6 +96,8 @@ impl Enroller<'_> {
         suspects.iter_mut().try_for_each(|suspects| suspects.catch_up(&*transaction))?;
         let keep_images = keeps_images(&*transaction)?;
         let voting = VotingIndex::all(&*transaction)?.iter().map(VotingIndex::scheme).collect::<Result<Vec<_>>>()?;
+        let names: Vec<_> = batch.iter().filter_map(|(subject, _)| Name::new(subject).ok()).collect();
+        transaction.prefetch(Ahead::Subjects(&names))?;
         for &(subject, print) in &batch {
             if let Err(cause) = voting.iter().try_for_each(|scheme| scheme.check(&print.template)) {
                 outcomes.push(Err(cause.into()));

@@ -9,18 +9,20 @@ use serde::Serialize;
 
 use crate::{
     Error, Extractor, Result, VotingIndex, VotingMethod, error::At, exhaustive::PreparedCache, images::keeps_images,
-    indexes::Indexes,
+    indexes::Indexes, shards::Server,
 };
 
 const STORE_FILE: &str = "store.db";
+const RECEIPT_FILE: &str = "store.db-last";
 const INDEX_FOLDER: &str = "index";
 
-/// A folder of enrolled prints.
+/// Enrolled prints, in a folder or on a [server](crate::shards).
 pub struct Gallery {
     pub(crate) path: PathBuf,
     pub(crate) store: Arc<dyn Store>,
     pub(crate) indexes: Indexes,
     pub(crate) prepared: PreparedCache,
+    pub(crate) server: Option<Server>,
 }
 
 /// What a gallery holds.
@@ -43,7 +45,7 @@ pub struct Info {
     pub keeps_images: bool,
     /// The size of the store's file.
     pub store_bytes: u64,
-    /// The indexes, the default one first.
+    /// The indexes on this machine, the default one first unless the gallery is sharded.
     pub indexes: Vec<IndexInfo>,
     /// The parameters of the voting methods that it has.
     pub voting: Vec<VotingIndex>,
@@ -70,14 +72,15 @@ impl Gallery {
     /// Opens a gallery that exists. It loads nothing, whatever the gallery's size.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
+        // Looked for first, since another process may be making the gallery.
+        let lost = path.join(INDEX_FOLDER).join(Indexes::DEFAULT).is_dir() || path.join(RECEIPT_FILE).exists();
         if !path.join(STORE_FILE).try_exists().at(path)? {
-            let lost = path.join(INDEX_FOLDER).join(Indexes::DEFAULT).is_dir();
             return Err(if lost { Error::StoreMissing(path.to_owned()) } else { Error::NoGallery(path.to_owned()) });
         }
         let path = std::path::absolute(path).at(path)?;
         let store: Arc<dyn Store> = Arc::new(SqliteStore::open(&path.join(STORE_FILE))?);
         let indexes = Indexes::new(path.join(INDEX_FOLDER), store.clone());
-        Ok(Self { path, store, indexes, prepared: PreparedCache::default() })
+        Ok(Self { path, store, indexes, prepared: PreparedCache::default(), server: None })
     }
 
     /// Opens a gallery, first making it if the folder is missing or empty. Only its owner can read its files.
@@ -88,13 +91,7 @@ impl Gallery {
             opened => return opened,
         }
         create_private_folder(path)?;
-        // Hidden files and `lost+found` come with the system or the volume.
-        let belongs = |name: &str| {
-            name.starts_with('.') || name == "lost+found" || name.starts_with(&format!("{STORE_FILE}{DRAFT_INFIX}"))
-        };
-        let occupied =
-            fs::read_dir(path).at(path)?.flatten().any(|entry| !belongs(&entry.file_name().to_string_lossy()));
-        if !occupied {
+        if is_vacant(path)? {
             SqliteStore::create(&path.join(STORE_FILE))?;
             sync_folder(&path.join(".."))?;
         }
@@ -105,7 +102,7 @@ impl Gallery {
         })
     }
 
-    /// Its folder.
+    /// Its folder. That of a gallery on a server holds only indexes, and can be lost.
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -125,7 +122,7 @@ impl Gallery {
             subjects: state.subjects,
             prints: state.prints,
             last_change: state.last_change,
-            format: SqliteStore::FORMAT,
+            format: self.server.as_ref().map_or(SqliteStore::FORMAT, |server| server.store.format()),
             calibration: ridgetree_matcher::CALIBRATION_VERSION,
             extractor: ridgetree_extract::VERSION,
             keeps_images: keeps_images(&*snapshot)?,
@@ -134,6 +131,15 @@ impl Gallery {
             voting: VotingIndex::all(&*snapshot)?,
         })
     }
+}
+
+/// Whether a folder holds nothing that anyone would miss.
+pub(crate) fn is_vacant(path: &Path) -> Result<bool> {
+    // Hidden files and `lost+found` come with the system or the volume.
+    let belongs = |name: &str| {
+        name.starts_with('.') || name == "lost+found" || name.starts_with(&format!("{STORE_FILE}{DRAFT_INFIX}"))
+    };
+    Ok(fs::read_dir(path).at(path)?.flatten().all(|entry| belongs(&entry.file_name().to_string_lossy())))
 }
 
 pub(crate) fn create_private_folder(path: &Path) -> Result<()> {

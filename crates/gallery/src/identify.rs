@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use ridgetree_index::Segment;
-use ridgetree_store::Snapshot;
+use ridgetree_store::{Snapshot, State};
 use serde::Serialize;
 
 use crate::{
@@ -115,13 +115,19 @@ impl Gallery {
     pub fn identify(&self, query: &[Print], options: &SearchOptions) -> Result<Identification> {
         options.check()?;
         let query = Query::new(query)?;
+        if !matches!(options.method, Method::Voting { .. })
+            && let Some(found) = self.scatter(|front| front.identify(&query, options))?
+        {
+            return Ok(found);
+        }
         match options.method {
             Method::Auto => self.indexes.default().search(|snapshot, segments, _| {
-                conclude(snapshot, &query, options, rank(snapshot, segments, &query, options)?)
+                conclude(snapshot, &query, options, rank(snapshot, segments, &query, options, snapshot.state())?)
             }),
             Method::Voting { method, published } => self.identify_by_votes(&query, options, method, published),
             Method::Exhaustive => {
                 let snapshot = self.store.scan()?;
+                self.forget_prepared_if_restored(&*snapshot)?;
                 conclude(&*snapshot, &query, options, self.rank_all(&*snapshot, &query, options.top.max(1))?)
             }
         }
@@ -147,12 +153,20 @@ fn search_for_top(scope: &Scope, probe: &Print, options: &SearchOptions, thresho
     }
 }
 
-/// The best subjects among those that the cascade finds a print of, best first.
-fn rank(snapshot: &dyn Snapshot, segments: &[&Segment], query: &Query, options: &SearchOptions) -> Result<Ranking> {
-    let threshold = threshold("fpir", options.fpir, snapshot.state().subjects)?;
+/// The best subjects among those that the cascade finds a print of, best first. `whole` is the gallery that the
+/// snapshot is, or is a shard of.
+pub(crate) fn rank(
+    snapshot: &dyn Snapshot,
+    segments: &[&Segment],
+    query: &Query,
+    options: &SearchOptions,
+    whole: State,
+) -> Result<Ranking> {
+    let threshold = threshold("fpir", options.fpir, whole.subjects)?;
     let (mut compared, mut hits) = (HashMap::new(), Vec::new());
     for (index, probe) in query.probes.iter().enumerate() {
-        let scope = Scope { snapshot, segments, finger: probe.print.finger, wanted: &|_| true };
+        let scope =
+            Scope { snapshot, segments, finger: probe.print.finger, wanted: &|_| true, all_prints: whole.prints };
         let found = search_for_top(&scope, probe.print, options, threshold)?;
         compared.extend(found.iter().map(|&(print, score)| ((index, print), score)));
         hits.extend(found);

@@ -11,12 +11,13 @@ use ridgetree_store::{Name, Snapshot};
 use ridgetree_template::Template;
 
 use crate::{
-    Enrolled, Error, Gallery, Print, Result, SearchOptions, cascade,
+    Enrolled, Error, Gallery, Print, Result, SearchOptions,
     decision::threshold,
     identify::{Ranking, keep_best},
     indexes::segment_of,
     query::{Query, compatible},
-    searchable::{Scope, Searchable},
+    searchable::{Likeness, Scope, Searchable},
+    shards::Front,
 };
 
 /// The id that stands for a batch's first print, above any that a store gives.
@@ -40,6 +41,17 @@ impl<'a> Suspects<'a> {
         let mut suspects = Self { batch, options, found: Vec::new(), through: u64::MAX };
         let own_segment = segment_of((BATCH_ID..).zip(batch.iter().map(|(_, print)| &print.template)));
         let search = |index| {
+            let on_shards = |front: &Front| {
+                let likeness = suspects.likeness(&*gallery.store.read()?, index)?;
+                front.prints_like(batch[index].1, likeness, |snapshot, found| {
+                    let earlier = (index > 0).then(|| suspects.search(snapshot, &[&own_segment], index)).transpose()?;
+                    let found = found.into_iter().map(|(id, _)| id).chain(earlier.into_iter().flatten());
+                    Ok((found.collect(), front.began.last_change))
+                })
+            };
+            if let Some(found) = gallery.scatter(on_shards)? {
+                return Ok(found);
+            }
             gallery.indexes.default().search(|snapshot, segments, through| {
                 Ok((suspects.search(snapshot, &[segments, &[&own_segment]].concat(), index)?, through))
             })
@@ -97,21 +109,22 @@ impl<'a> Suspects<'a> {
             .transpose()
     }
 
+    fn likeness(&self, snapshot: &dyn Snapshot, index: usize) -> Result<Likeness> {
+        Ok(Likeness {
+            effort: self.options.effort,
+            threshold: threshold("fpir", self.options.fpir, snapshot.state().subjects + index as u64)?,
+            // The threshold under the lock is not known yet, but no gallery's is lower than this.
+            least: threshold("fpir", self.options.fpir, 1)?,
+            except: Name::new(self.batch[index].0).ok().map(|name| snapshot.subject_id(&name)).transpose()?.flatten(),
+        })
+    }
+
     fn search(&self, snapshot: &dyn Snapshot, segments: &[&Segment], index: usize) -> Result<Vec<u64>> {
-        let (name, print) = self.batch[index];
-        let owner = Name::new(name).ok().map(|name| snapshot.subject_id(&name)).transpose()?.flatten();
-        let own = owner.map(|owner| snapshot.prints_of(owner)).transpose()?.unwrap_or_default();
-        let wanted = |id| own.binary_search_by_key(&id, |print| print.id).is_err();
-        let prints = WithBatch {
-            enrolled: Scope { snapshot, segments, finger: print.finger, wanted: &wanted },
-            batch: self.batch,
-            index,
-        };
-        let likely = threshold("fpir", self.options.fpir, snapshot.state().subjects + index as u64)?;
-        // The threshold under the lock is not known yet, but no gallery's is lower than this.
-        let least = threshold("fpir", self.options.fpir, 1)?;
-        let found = cascade::search(&prints, &print.template, self.options.effort, likely, 0)?;
-        Ok(found.into_iter().filter(|&(_, score)| score >= least).map(|(id, _)| id).collect())
+        let (likeness, print) = (self.likeness(snapshot, index)?, self.batch[index].1);
+        let (wanted, all_prints) = (likeness.wanted(snapshot)?, snapshot.state().prints);
+        let enrolled = Scope { snapshot, segments, finger: print.finger, wanted: &wanted, all_prints };
+        let found = likeness.among(&WithBatch { enrolled, batch: self.batch, index }, print)?;
+        Ok(found.into_iter().map(|(id, _)| id).collect())
     }
 }
 
@@ -129,6 +142,10 @@ impl Searchable for WithBatch<'_> {
 
     fn print_count(&self) -> u64 {
         self.enrolled.print_count() + self.batch.len() as u64
+    }
+
+    fn prefetch(&self, print_ids: &[u64]) -> Result<()> {
+        self.enrolled.prefetch(&print_ids.iter().copied().filter(|&id| id < BATCH_ID).collect::<Vec<_>>())
     }
 
     fn template(&self, print_id: u64) -> Result<Option<Template>> {

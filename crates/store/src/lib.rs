@@ -6,11 +6,13 @@
 //! by reading what lies past the last number it saw.
 //!
 //! Everything that is read is checked against a checksum first. [`SqliteStore`] keeps it all in one file.
+//! A [`SharedStore`] is on a server that many machines use.
 
 mod draft;
 mod error;
 mod name;
 mod records;
+mod shared;
 mod sqlite;
 
 use std::{ops::Range, path::Path};
@@ -18,8 +20,9 @@ use std::{ops::Range, path::Path};
 pub use draft::{DRAFT_INFIX, draft_of};
 pub use error::{Error, Result};
 pub use name::{BadName, Name};
-pub use records::{NewPrint, Owner, PrintRecord, Removal, SourceHash, State};
+pub use records::{Ahead, NewPrint, Owner, PrintRecord, Removal, SourceHash, State, checksum};
 use ridgetree_template::Template;
+pub use shared::{Shard, SharedSnapshot, SharedStore};
 pub use sqlite::SqliteStore;
 
 /// Subjects and prints that several threads and processes share.
@@ -51,6 +54,11 @@ pub trait Snapshot {
 
     /// A random number given to the commit that made a change. It tells a store from a copy that went its own way.
     fn mark(&self, change: u64) -> Result<Option<u64>>;
+
+    /// Says what is about to be read one by one, so that a store across a network can fetch it all at once.
+    fn prefetch(&self, _ahead: Ahead) -> Result<()> {
+        Ok(())
+    }
 
     /// The settings whose keys start with `prefix`, in order of key.
     fn settings(&self, prefix: &str) -> Result<Vec<(String, String)>>;

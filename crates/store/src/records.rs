@@ -31,6 +31,13 @@ pub struct PrintRecord {
     pub source: SourceHash,
 }
 
+impl PrintRecord {
+    /// What a store keeps beside the record.
+    pub fn checksum(&self) -> u32 {
+        checksum(&[self.id, self.subject, self.finger.code().into(), self.enrolled_at], &self.source)
+    }
+}
+
 /// A print to add.
 pub struct NewPrint<'a> {
     /// Its template.
@@ -63,4 +70,21 @@ pub struct Removal {
     pub print: u64,
     /// When, in seconds since 1970.
     pub removed_at: u64,
+}
+
+/// What a reader is about to ask for.
+#[derive(Debug, Clone, Copy)]
+pub enum Ahead<'a> {
+    /// The records and templates of the prints with these ids.
+    Prints(&'a [u64]),
+    /// The ids and print records of the subjects with these names.
+    Subjects(&'a [Name]),
+}
+
+/// A CRC-32 of numbers, as 64-bit little-endian, and then of bytes.
+pub fn checksum(numbers: &[u64], bytes: &[u8]) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    numbers.iter().for_each(|number| hasher.update(&number.to_le_bytes()));
+    hasher.update(bytes);
+    hasher.finalize()
 }

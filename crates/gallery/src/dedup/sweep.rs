@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use rayon::prelude::*;
-use ridgetree_store::PrintRecord;
+use ridgetree_store::{PrintRecord, Snapshot};
 
 use super::{Run, progress::Progress, score_subjects};
-use crate::{Error, Result, cascade, searchable::Scope};
+use crate::{Error, Print, Result, searchable::Likeness};
 
 /// Prints for each thread between two commits: about a second's work, which is what a kill loses.
 const PAGE_PRINTS: usize = 128;
@@ -47,28 +47,45 @@ impl Run<'_> {
 
     /// Searches the opposite side for one print.
     fn links_of(&self, side: usize, id: u64) -> Result<Vec<[u64; 2]>> {
-        self.sides[1 - side].indexes.default().search(|there, segments, _| {
-            let elsewhere = (!self.within).then(|| self.sides[side].store.read()).transpose()?;
-            let here = elsewhere.as_deref().unwrap_or(there);
-            let (Some(print), Some(template)) = (here.print(id)?, here.template(id)?) else { return Ok(Vec::new()) };
-            let own = here.prints_of(print.subject)?;
-            let wanted = |id| !self.within || own.binary_search_by_key(&id, |print| print.id).is_err();
-            let scope = Scope { snapshot: there, segments, finger: print.finger, wanted: &wanted };
-
-            let (mut links, mut fused) = (Vec::new(), HashMap::new());
-            for (other, score) in cascade::search(&scope, &template, self.options.effort, self.review, 0)? {
-                if score < self.review - FUSION_MARGIN {
-                    continue;
-                }
-                let Some(PrintRecord { subject, .. }) = there.print(other)? else { continue };
-                if score < self.review && !fused.contains_key(&subject) && own.len() > 1 {
-                    fused.insert(subject, score_subjects([(here, print.subject), (there, subject)])?);
-                }
-                if score >= self.review || fused.get(&subject).is_some_and(|&fused| fused >= self.review) {
-                    links.push(if side == 1 || self.within && other < id { [other, id] } else { [id, other] });
-                }
-            }
-            Ok(links)
+        let here = self.sides[side].store.read()?;
+        let Some(record) = here.print(id)? else { return Ok(Vec::new()) };
+        let probe = Print::stored(&*here, &record)?;
+        drop(here);
+        let likeness = Likeness {
+            effort: self.options.effort,
+            threshold: self.review,
+            least: self.review - FUSION_MARGIN,
+            except: self.within.then_some(record.subject),
+        };
+        let gallery = self.sides[1 - side];
+        let links = |there: &dyn Snapshot, found| self.links_among(side, id, there, found);
+        if let Some(links) = gallery.scatter(|front| front.prints_like(&probe, likeness, links))? {
+            return Ok(links);
+        }
+        gallery.indexes.default().search(|there, segments, _| {
+            // The print may have moved to another subject since, or be gone.
+            let except = if self.within { there.print(id)?.map(|print| print.subject) } else { None };
+            let found = Likeness { except, ..likeness }.search(there, segments, &probe, there.state().prints)?;
+            links(there, found)
         })
+    }
+
+    /// The links from a print to those that its search found.
+    fn links_among(&self, side: usize, id: u64, there: &dyn Snapshot, found: Vec<(u64, f32)>) -> Result<Vec<[u64; 2]>> {
+        let (mut links, mut fused) = (Vec::new(), HashMap::new());
+        let elsewhere = (!self.within).then(|| self.sides[side].store.read()).transpose()?;
+        let here = elsewhere.as_deref().unwrap_or(there);
+        let Some(print) = here.print(id)? else { return Ok(links) };
+        let has_others = here.prints_of(print.subject)?.len() > 1;
+        for (other, score) in found.into_iter().filter(|&(_, score)| has_others || score >= self.review) {
+            let Some(PrintRecord { subject, .. }) = there.print(other)? else { continue };
+            if score < self.review && !fused.contains_key(&subject) {
+                fused.insert(subject, score_subjects([(here, print.subject), (there, subject)])?);
+            }
+            if score >= self.review || fused.get(&subject).is_some_and(|&fused| fused >= self.review) {
+                links.push(if side == 1 || self.within && other < id { [other, id] } else { [id, other] });
+            }
+        }
+        Ok(links)
     }
 }

@@ -9,10 +9,7 @@ use super::{
     files::{Coverage, Duty},
     survey::Part,
 };
-use crate::{
-    Error, Result,
-    error::{At, damaged_store},
-};
+use crate::{Error, Result, error::At, history::Commit};
 
 /// A segment is left alone while it is over this many times as large as all the later ones together. So a million
 /// prints lie in at most six segments, nearly all of them in the first.
@@ -93,8 +90,8 @@ impl Index {
     fn merge(&self, parts: &[Arc<Part>]) -> Result<()> {
         let changes = parts[0].coverage.changes.start..parts[parts.len() - 1].coverage.changes.end;
         let snapshot = self.store.read()?;
-        let (removed, as_of) = (snapshot.removed(changes.clone())?, snapshot.state().last_change);
-        let mark = snapshot.mark(as_of)?.ok_or_else(|| damaged_store("a commit is missing"))?;
+        let (removed, Commit { last_change: as_of, mark }) =
+            (snapshot.removed(changes.clone())?, Commit::latest(&*snapshot)?);
         drop(snapshot);
 
         let (coverage, segments) =

@@ -20,7 +20,10 @@ mod view;
 
 use std::{
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{
+        Arc, Mutex, PoisonError,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
 use files::Folder;
@@ -28,16 +31,16 @@ pub(crate) use filing::RUN_CHANGES;
 pub(crate) use follower::Follower;
 use merging::Pace;
 use ridgetree_index::{Entries, Scheme, Segment, SegmentBuilder, tree::Tree};
-use ridgetree_store::Store;
+use ridgetree_store::{Snapshot, Store};
 use ridgetree_template::Template;
 use view::View;
 
-use crate::{IndexInfo, Result, VotingIndex, enroll::now};
+use crate::{IndexInfo, Result, VotingIndex, enroll::now, shards};
 
 /// The start of the settings that name a gallery's further indexes. Each one's value holds its parameters.
 pub(crate) const SETTING_PREFIX: &str = "index.";
 
-/// The last change whose removals are in no index any more.
+/// The last change whose removals a purge has dropped. Other machines' indexes follow when they see it.
 const PURGED_SETTING: &str = "purged";
 
 /// Waiting a day lets one rewrite of the index serve all of that day's removals.
@@ -46,6 +49,11 @@ const PURGE_AFTER_SECONDS: u64 = 24 * 60 * 60;
 /// The scheme of a further index, from its name and stored parameters.
 pub(crate) fn scheme(name: &str, parameters: &str) -> Result<Box<dyn Scheme>> {
     Ok(VotingIndex::parse(name, parameters)?.scheme()?)
+}
+
+/// The last change whose removals are to be in no index.
+pub(crate) fn purged(snapshot: &dyn Snapshot) -> Result<u64> {
+    Ok(snapshot.settings(PURGED_SETTING)?.pop().and_then(|(_, change)| change.parse().ok()).unwrap_or(0))
 }
 
 /// A segment of the default scheme, in memory, of templates whose ids ascend.
@@ -65,6 +73,10 @@ pub(crate) struct Indexes {
     store: Arc<dyn Store>,
     default: Arc<Index>,
     further: Mutex<Vec<Arc<Index>>>,
+    /// Whether other machines keep indexes of this store too.
+    on_server: bool,
+    /// The latest purge made elsewhere that these indexes have followed.
+    followed_purge: AtomicU64,
 }
 
 /// One scheme's segments.
@@ -82,17 +94,25 @@ impl Indexes {
 
     pub fn new(root: PathBuf, store: Arc<dyn Store>) -> Self {
         let default = Index::new(&root, Self::DEFAULT, Box::new(Tree), &store);
-        Self { root, store, default, further: Mutex::default() }
+        Self { root, store, default, further: Mutex::default(), on_server: false, followed_purge: AtomicU64::new(0) }
+    }
+
+    pub fn on_server(root: PathBuf, store: Arc<dyn Store>) -> Self {
+        Self { on_server: true, ..Self::new(root, store) }
     }
 
     pub fn default(&self) -> &Index {
         &self.default
     }
 
-    /// The default index, and those that the store's settings name now.
+    /// The default index, unless searchers keep it, and those that the store's settings name now.
     pub fn all(&self) -> Result<Vec<Arc<Index>>> {
-        let mut all = vec![self.default.clone()];
-        for (key, parameters) in self.store.read()?.settings(SETTING_PREFIX)? {
+        let (mut all, snapshot) = (vec![self.default.clone()], self.store.read()?);
+        if self.on_server && shards::count(&*snapshot)?.is_some() {
+            // No purge would reach what this machine filed before the gallery was sharded.
+            all.remove(0).abandon()?;
+        }
+        for (key, parameters) in snapshot.settings(SETTING_PREFIX)? {
             let name = &key[SETTING_PREFIX.len()..];
             all.push(self.named(name, scheme(name, &parameters)?));
         }
@@ -111,13 +131,24 @@ impl Indexes {
     pub fn tend(&self) -> Result<()> {
         self.all()?.iter().try_for_each(|index| index.tend())?;
         let snapshot = self.store.read()?;
-        let purged = snapshot.settings(PURGED_SETTING)?.pop().and_then(|(_, change)| change.parse().ok());
-        let oldest = snapshot.removal_after(purged.unwrap_or(0))?;
+        let purged = purged(&*snapshot)?;
+        let oldest = snapshot.removal_after(purged)?;
         drop(snapshot);
         match oldest {
             Some(removal) if now().abs_diff(removal.removed_at) >= PURGE_AFTER_SECONDS => self.purge(),
+            _ if self.on_server => self.follow_purge(purged),
             _ => Ok(()),
         }
+    }
+
+    /// Drops removed prints here too, once for each purge that was made elsewhere.
+    pub fn follow_purge(&self, purged: u64) -> Result<()> {
+        if purged != self.followed_purge.load(Ordering::Relaxed) {
+            self.all()?.iter().try_for_each(|index| index.purge())?;
+            self.store.compact()?;
+            self.followed_purge.store(purged, Ordering::Relaxed);
+        }
+        Ok(())
     }
 
     /// Rewrites the segments that hold removed prints.
@@ -141,6 +172,11 @@ impl Index {
         let parts = self.survey(&[])?.parts;
         let bytes = parts.iter().map(|part| part.segment.byte_len() as u64).sum();
         Ok(IndexInfo { name: self.name.clone(), scheme: self.scheme.id(), segments: parts.len(), bytes })
+    }
+
+    fn abandon(&self) -> Result<()> {
+        self.forget_view();
+        self.folder.list().map(|listed| listed.iter().for_each(|coverage| self.folder.discard(coverage)))
     }
 
     /// Files whatever is more than a search would make up in a moment, and merges what is due.

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, io::ErrorKind, ops::Range, sync::Arc};
 use ridgetree_index::Segment;
 
 use super::{Index, files::Coverage};
-use crate::{Result, error::At};
+use crate::{Result, error::At, history::Commit};
 
 /// A segment and what it covers.
 pub struct Part {
@@ -14,17 +14,17 @@ pub struct Part {
     pub in_memory: bool,
 }
 
-/// Parts that do not overlap, in order, and the store's last change when they were found.
+/// Parts that do not overlap, in order, and the store's latest commit when they were found.
 pub struct Survey {
     pub parts: Vec<Arc<Part>>,
-    pub last_change: u64,
+    pub latest: Commit,
 }
 
 impl Survey {
     /// The changes that no part covers.
     pub fn gaps(&self) -> Vec<Range<u64>> {
         let starts = [1].into_iter().chain(self.parts.iter().map(|part| part.coverage.changes.end));
-        let ends = self.parts.iter().map(|part| part.coverage.changes.start).chain([self.last_change + 1]);
+        let ends = self.parts.iter().map(|part| part.coverage.changes.start).chain([self.latest.last_change + 1]);
         starts.zip(ends).map(|(start, end)| start..end).filter(|gap| !gap.is_empty()).collect()
     }
 
@@ -51,7 +51,7 @@ impl Index {
         'listing: loop {
             // A segment is written after its changes commit, so a snapshot taken after the listing knows them all.
             let snapshot = self.store.read()?;
-            let mut survey = Survey { parts: Vec::new(), last_change: snapshot.state().last_change };
+            let mut survey = Survey { parts: Vec::new(), latest: Commit::latest(&*snapshot)? };
             let mut order = listed.clone();
             order.sort_by_key(|coverage| (Reverse((coverage.width(), coverage.as_of)), coverage.changes.start));
             let mut unwanted = Vec::new();

@@ -9,7 +9,7 @@ use ridgetree_index::Segment;
 use ridgetree_store::Snapshot;
 
 use super::{Index, files::Coverage, survey::Part};
-use crate::{Error, Result};
+use crate::{Error, Result, history::Commit};
 
 /// A search that finds more changes than this unfiled writes their segments, so that the next process need not.
 const MEMORY_CHANGES: u64 = 512;
@@ -20,7 +20,7 @@ const READ_ONLY_CHANGES: u64 = 250_000;
 #[derive(Default)]
 pub struct View {
     parts: Vec<Arc<Part>>,
-    last_change: u64,
+    latest: Commit,
     stamp: Option<SystemTime>,
     /// Files that were found damaged and could not be deleted.
     shunned: Vec<Coverage>,
@@ -32,16 +32,20 @@ impl Index {
     pub fn search<T>(&self, search: impl Fn(&dyn Snapshot, &[&Segment], u64) -> Result<T>) -> Result<T> {
         self.repairing(|| {
             let (view, snapshot) = (self.current_view(), self.store.read()?);
-            let fresh = view.last_change == snapshot.state().last_change && view.stamp == self.folder.stamp();
+            let fresh = view.latest == Commit::latest(&*snapshot)? && view.stamp == self.folder.stamp();
             let (view, snapshot) = if fresh {
                 (view, snapshot)
             } else {
+                // A server can be restored to an earlier state under a process that goes on.
+                if !view.latest.is_in(&*snapshot)? {
+                    self.forget_view();
+                }
                 let wanted = snapshot.state().last_change;
                 drop(snapshot);
                 (self.refresh(wanted)?, self.store.read()?)
             };
             let segments = view.parts.iter().map(|part| &part.segment).filter(|segment| segment.print_count() > 0);
-            search(&*snapshot, &segments.collect::<Vec<_>>(), view.last_change)
+            search(&*snapshot, &segments.collect::<Vec<_>>(), view.latest.last_change)
         })
     }
 
@@ -77,7 +81,7 @@ impl Index {
     fn refresh(&self, wanted: u64) -> Result<Arc<View>> {
         let mut view = self.view.lock().unwrap_or_else(PoisonError::into_inner);
         let stamp = self.folder.stamp();
-        if view.last_change >= wanted && view.stamp == stamp {
+        if view.latest.last_change >= wanted && view.stamp == stamp {
             return Ok(view.clone());
         }
         let look = || {
@@ -107,12 +111,7 @@ impl Index {
         for gap in survey.gaps() {
             self.file_in_memory(gap, |part| survey.insert(part))?;
         }
-        *view = Arc::new(View {
-            parts: survey.parts,
-            last_change: survey.last_change,
-            stamp,
-            shunned: view.shunned.clone(),
-        });
+        *view = Arc::new(View { parts: survey.parts, latest: survey.latest, stamp, shunned: view.shunned.clone() });
         Ok(view.clone())
     }
 }

@@ -1,6 +1,6 @@
 use ridgetree::{DedupOptions, Error, Method, StoreError};
 
-use crate::*;
+use crate::{embedded_gallery_of as gallery_of, *};
 
 const SUBJECTS: usize = 45;
 

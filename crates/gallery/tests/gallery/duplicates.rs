@@ -46,7 +46,7 @@ fn of_handles_that_race_to_enrol_one_finger_only_one_wins() {
     let start = Barrier::new(3);
     std::thread::scope(|scope| {
         for racer in 0..3 {
-            let (gallery, start) = (Gallery::open(folder.path()).unwrap(), &start);
+            let (gallery, start) = (reopen(&folder), &start);
             scope.spawn(move || {
                 for finger in 20..30 {
                     start.wait();
@@ -97,19 +97,19 @@ fn dedup_against_another_gallery_finds_what_is_new_on_either_side() {
 
 #[test]
 fn an_interrupted_dedup_resumes_and_gives_the_same() {
-    let (folder, gallery) = gallery_of(140);
-    for finger in [2, 100, 139] {
-        add(&gallery, &format!("again {finger}"), print(finger, 1));
-    }
-    drop(gallery);
-    let untouched = copy(folder.path());
+    let [folder, untouched] = [(); 2].map(|()| {
+        let (folder, gallery) = gallery_of(140);
+        for finger in [2, 100, 139] {
+            add(&gallery, &format!("again {finger}"), print(finger, 1));
+        }
+        folder
+    });
     let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     let stop = |_, _| panic::resume_unwind(Box::new("interrupted"));
-    let interrupted = || Gallery::open(folder.path()).unwrap().dedup(None, &DedupOptions::default(), stop).map(drop);
+    let interrupted = || reopen(&folder).dedup(None, &DedupOptions::default(), stop).map(drop);
     assert!(one_thread.install(|| panic::catch_unwind(interrupted)).is_err());
 
-    let [resumed, whole] =
-        [&folder, &untouched].map(|folder| dedup(&Gallery::open(folder.path()).unwrap(), None, false));
+    let [resumed, whole] = [&folder, &untouched].map(|folder| dedup(&reopen(folder), None, false));
     assert_eq!((resumed.searched, whole.searched, pairs(&whole).len()), (15, 143, 3));
     assert_eq!(resumed.pairs, whole.pairs);
 }

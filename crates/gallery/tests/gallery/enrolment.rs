@@ -5,14 +5,15 @@ use crate::*;
 #[test]
 fn a_print_is_found_at_once_by_every_handle() {
     let (folder, writer) = gallery_of(0);
-    let reader = Gallery::open(folder.path()).unwrap();
+    let reader = reopen(&folder);
     for finger in 0..70 {
         assert_eq!(who(&reader, print(finger, 0)), None);
         enroll(&writer, finger..finger + 1);
         assert_eq!(who(&reader, print(finger, 0)), Some(name(finger)));
     }
     let info = reader.info().unwrap();
-    assert_eq!((info.subjects, info.prints, info.indexes[0].segments), (70, 70, 1));
+    let segments = info.indexes.first().map(|index| index.segments);
+    assert_eq!((info.subjects, info.prints, segments), (70, 70, server::shard_count().is_none().then_some(1)));
 }
 
 #[test]
@@ -41,7 +42,7 @@ fn each_print_of_a_batch_has_its_own_outcome() {
 fn a_removed_subject_is_gone_and_their_ids_are_not_reused() {
     let (_folder, gallery) = gallery_of(20);
     let removed = gallery.remove(&name(19)).unwrap();
-    assert_eq!((removed.prints, removed.wiped), (1, true));
+    assert_eq!((removed.prints, removed.wiped), (1, server::url().is_none()));
     assert_eq!(who(&gallery, print(19, 0)), None);
     assert!(matches!(gallery.remove(&name(19)), Err(Error::NoSubject(_))));
     assert!(gallery.enroll(&name(19), &print(19, 0)).unwrap().print_id() > Some(20));
@@ -75,9 +76,9 @@ fn handles_that_make_and_fill_one_gallery_at_once_lose_nothing() {
     let folder = TempDir::new().unwrap();
     std::thread::scope(|scope| {
         for share in 0..4 {
-            let path = folder.path();
+            let folder = &folder;
             scope.spawn(move || {
-                let gallery = Gallery::open_or_create(path).unwrap();
+                let gallery = reopen(folder);
                 for first in (share * 40..(share + 1) * 40).step_by(4) {
                     enroll(&gallery, first..first + 4);
                     assert_eq!(who(&gallery, print(first, 0)), Some(name(first)));
@@ -85,7 +86,7 @@ fn handles_that_make_and_fill_one_gallery_at_once_lose_nothing() {
             });
         }
     });
-    let checked = Gallery::open(folder.path()).unwrap().check().unwrap();
+    let checked = reopen(&folder).check().unwrap();
     assert_eq!((checked.prints, checked.faults, checked.rebuilt_segments), (160, vec![], 0));
 }
 
@@ -125,10 +126,11 @@ fn a_bulk_enrolment_is_searchable_while_it_runs_and_ends_in_one_segment() {
             ((0..5_000).map(|n| format!("{finger} {n}")).collect::<Vec<_>>(), (name(finger), print(finger, 0)));
         enroller.enroll(names.iter().map(|name| (name.as_str(), &filler)).chain([(real.0.as_str(), &real.1)])).unwrap();
         if finger == 5 {
-            assert_eq!(who(&Gallery::open(folder.path()).unwrap(), print(5, 0)), Some(name(5)));
+            assert_eq!(who(&reopen(&folder), print(5, 0)), Some(name(5)));
         }
     }
     enroller.finish().unwrap();
-    assert_eq!((segment_files(folder.path()).len(), gallery.check().unwrap().prints), (1, 40_008));
+    let segments = usize::from(server::shard_count().is_none());
+    assert_eq!((segment_files(folder.path()).len(), gallery.check().unwrap().prints), (segments, 40_008));
     assert!((1..=8).all(|finger| who(&gallery, print(finger, 0)) == Some(name(finger))));
 }

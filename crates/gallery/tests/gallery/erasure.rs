@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use rand::seq::SliceRandom;
 use ridgetree::{Archive, DedupOptions};
 
-use crate::*;
+use crate::{embedded_gallery_of as gallery_of, *};
 
 /// Enough bytes that no other name or template has them.
 const PIECE_LEN: usize = 16;

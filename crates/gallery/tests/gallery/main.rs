@@ -1,4 +1,4 @@
-//! The public API, on made-up fingers.
+//! The public API, on made-up fingers. `server` says how the same tests run on PostgreSQL.
 
 mod damage;
 mod duplicates;
@@ -6,8 +6,11 @@ mod enrolment;
 mod erasure;
 mod fixtures;
 mod model;
+mod postgres;
 mod search;
+mod server;
 mod serving;
+mod shards;
 mod transfer;
 mod voting;
 
@@ -49,9 +52,23 @@ fn enroll(gallery: &Gallery, fingers: Range<usize>) {
     enroller.finish().unwrap();
 }
 
+/// A handle on the gallery that a folder is or stands for, on whichever store is being tested.
+fn reopen(folder: &TempDir) -> Gallery {
+    server::gallery_for(folder).unwrap_or_else(|| Gallery::open_or_create(folder.path()).unwrap())
+}
+
 fn gallery_of(fingers: usize) -> (TempDir, Gallery) {
+    filled(reopen, fingers)
+}
+
+/// For the tests of an embedded gallery's files.
+fn embedded_gallery_of(fingers: usize) -> (TempDir, Gallery) {
+    filled(|folder| Gallery::open_or_create(folder.path()).unwrap(), fingers)
+}
+
+fn filled(open: impl Fn(&TempDir) -> Gallery, fingers: usize) -> (TempDir, Gallery) {
     let folder = TempDir::new().unwrap();
-    let gallery = Gallery::open_or_create(folder.path()).unwrap();
+    let gallery = open(&folder);
     enroll(&gallery, 0..fingers);
     (folder, gallery)
 }

@@ -28,7 +28,7 @@ fn a_gallery_behaves_as_a_map_of_names() {
                         model.entry(b).or_default().extend(prints);
                     }
                 }
-                4 => gallery = Gallery::open(folder.path()).unwrap(),
+                4 => gallery = reopen(&folder),
                 5 => gallery.purge().unwrap(),
                 _ => {
                     let id = gallery.enroll(&a, &print(drawn, 0)).unwrap().print_id().unwrap();

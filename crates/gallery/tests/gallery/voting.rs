@@ -7,7 +7,7 @@ use ridgetree::{
 use ridgetree_synth::SyntheticFinger;
 use tempfile::TempDir;
 
-use crate::{enroll, gallery_of, name, print};
+use crate::{enroll, gallery_of, name, print, reopen};
 
 fn by(method: VotingMethod, published: bool) -> SearchOptions {
     SearchOptions { method: Method::Voting { method, published }, ..SearchOptions::default() }
@@ -25,7 +25,7 @@ fn a_paths_index_is_added_later_and_follows_enrolments_and_removals() {
     enroll(&gallery, 40..45);
     gallery.remove(&name(3)).unwrap();
 
-    let gallery = Gallery::open(folder.path()).unwrap();
+    let gallery = reopen(&folder);
     let found = |finger| gallery.identify(&[print(finger, 1)], &options).unwrap();
     let right = (4..45).filter(|&finger| first(&found(finger)) == Some(&name(finger))).count();
     assert!(right >= 30, "{right} of 41");
@@ -74,7 +74,7 @@ fn parameters_are_stored_and_a_search_changes_only_its_own() {
     let index =
         VotingIndex::new(Paths, true).with(&["paths.kplet=5", "paths.minutiae=7", "paths.bins.0.boundaries=[25,50]"]);
     gallery.set_voting_index(index.as_ref().unwrap()).unwrap();
-    assert_eq!(Gallery::open(folder.path()).unwrap().info().unwrap().voting, [index.unwrap()]);
+    assert_eq!(reopen(&folder).info().unwrap().voting, [index.unwrap()]);
 
     let read = |published, settings: &[&str]| {
         let options =
@@ -120,6 +120,6 @@ fn a_sift_index_takes_images_and_refuses_what_has_no_keypoints() {
     assert!(matches!(import(gallery_of(1)), Err(Error::EnrolledKeypoints { .. })));
 
     gallery.remove(&name(2)).unwrap();
-    let found = Gallery::open(folder.path()).unwrap().identify(&probe, &options).unwrap();
+    let found = reopen(&folder).identify(&probe, &options).unwrap();
     assert!(found.subject.is_none() && found.candidates.iter().all(|candidate| candidate.subject != name(2)));
 }

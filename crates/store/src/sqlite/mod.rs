@@ -1,5 +1,6 @@
 //! A store in one SQLite file, laid out in `schema.sql`.
 
+mod copy;
 mod pool;
 mod read;
 mod receipt;
@@ -17,7 +18,7 @@ use pool::{Lease, Pool, WRITE_PATIENCE};
 use receipt::Receipt;
 use rusqlite::{Connection, ErrorCode, types::ValueRef};
 
-use crate::{Error, Result, Snapshot, State, Store, Transaction, draft_of};
+use crate::{Error, Result, Snapshot, State, Store, Transaction, checksum, draft_of};
 
 /// "RTDB", in the header's application id.
 const APPLICATION_ID: u32 = 0x5254_4442;
@@ -49,18 +50,7 @@ impl SqliteStore {
 
     /// Makes an empty store, unless the file exists. It appears whole or not at all.
     pub fn create(path: &Path) -> Result<()> {
-        publish(path, |draft| {
-            let (db, format) = (Connection::open(draft)?, Self::FORMAT);
-            db.execute_batch(&format!(
-                "PRAGMA page_size = {PAGE_LEN}; PRAGMA auto_vacuum = INCREMENTAL;
-                 PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
-                 PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {format}; {}",
-                include_str!("schema.sql")
-            ))?;
-            write::record_commit(&db, State::default())?;
-            Ok(db)
-        })
-        .map(drop)
+        publish(path, lay_out).map(drop)
     }
 
     /// Whether a file starts with these bytes as a store does.
@@ -171,6 +161,19 @@ fn beside(store: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
+/// Makes an empty store of a draft.
+fn lay_out(draft: &Path) -> Result<Connection> {
+    let (db, format) = (Connection::open(draft)?, SqliteStore::FORMAT);
+    db.execute_batch(&format!(
+        "PRAGMA page_size = {PAGE_LEN}; PRAGMA auto_vacuum = INCREMENTAL;
+         PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+         PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {format}; {}",
+        include_str!("schema.sql")
+    ))?;
+    write::record_commit(&db, State::default())?;
+    Ok(db)
+}
+
 /// Has `fill` write a database into a private file, and then gives it its name. Gives `false` if the name is taken.
 fn publish(path: &Path, fill: impl FnOnce(&Path) -> Result<Connection>) -> Result<bool> {
     let path = std::path::absolute(path)?;
@@ -206,14 +209,6 @@ impl<'a> Session<'a> {
         let state = read::state(&db)?;
         Ok(Self { store, db, began: state, state, erased: false })
     }
-}
-
-/// A CRC-32 of numbers, as 64-bit little-endian, and then of bytes.
-fn checksum(numbers: &[u64], bytes: &[u8]) -> u32 {
-    let mut hasher = crc32fast::Hasher::new();
-    numbers.iter().for_each(|number| hasher.update(&number.to_le_bytes()));
-    hasher.update(bytes);
-    hasher.finalize()
 }
 
 impl From<rusqlite::Error> for Error {

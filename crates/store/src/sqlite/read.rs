@@ -21,10 +21,6 @@ pub fn state(db: &Connection) -> Result<State> {
     Ok(State { last_change, subjects, prints })
 }
 
-pub fn print_checksum(print: &PrintRecord) -> u32 {
-    checksum(&[print.id, print.subject, print.finger.code().into(), print.enrolled_at], &print.source)
-}
-
 /// Short, so that a stale copy in an index page says nothing of the name.
 pub fn name_hash(name: &Name) -> u32 {
     checksum(&[], name.0.as_bytes())
@@ -34,11 +30,15 @@ pub fn setting_checksum(key: &str, value: &str) -> u32 {
     checksum(&[], [key, value].concat().as_bytes())
 }
 
+pub fn sum_of_pairs(pairs: &[[u64; 2]]) -> u32 {
+    pairs.iter().fold(0, |sum, pair| sum.wrapping_add(checksum(pair, &[])))
+}
+
 fn print_record(row: &Row) -> Result<PrintRecord> {
     let (id, subject, finger, enrolled_at, source, sum): (_, _, _, _, _, u32) = row.try_into()?;
     let print = Finger::from_code(finger).map(|finger| PrintRecord { id, subject, finger, enrolled_at, source });
     print
-        .filter(|print| print_checksum(print) == sum)
+        .filter(|print| print.checksum() == sum)
         .ok_or_else(|| Error::Damaged(format!("the record of print {id} fails its checksum")))
 }
 
@@ -175,8 +175,7 @@ impl Snapshot for Session<'_> {
     fn pairs(&self, list: u64) -> Result<Vec<[u64; 2]>> {
         let sql = "SELECT a, b FROM pairs WHERE list = ? ORDER BY a, b";
         let pairs = self.all(sql, [list], |row| Ok([row.get(0)?, row.get(1)?]))?;
-        let sum = pairs.iter().fold(0u32, |sum, pair| sum.wrapping_add(checksum(pair, &[])));
-        let sound = sum == self.pairs_sum(list)?;
+        let sound = sum_of_pairs(&pairs) == self.pairs_sum(list)?;
         sound.then_some(pairs).ok_or_else(|| Error::Damaged("a list of duplicates fails its checksum".to_owned()))
     }
 

@@ -6,7 +6,7 @@ use rusqlite::{Connection, Params};
 
 use super::{
     PAIRS_SUM, Session, UNWIPED, checksum,
-    read::{name_hash, print_checksum, setting_checksum},
+    read::{name_hash, setting_checksum},
     vault::{IMAGES, NAMES, TEMPLATES},
 };
 use crate::{Error, Name, NewPrint, Owner, PrintRecord, Result, Snapshot, State, Transaction};
@@ -68,7 +68,7 @@ impl Transaction for Session<'_> {
         };
         let &NewPrint { template, finger, enrolled_at, source, image } = print;
         let record = PrintRecord { id, subject, finger, enrolled_at, source };
-        let row = (id, subject, finger.code(), enrolled_at, source, print_checksum(&record));
+        let row = (id, subject, finger.code(), enrolled_at, source, record.checksum());
         self.run("INSERT INTO prints VALUES (?, ?, ?, ?, ?, ?)", row)?;
         TEMPLATES.put(&self.db, id, &template.to_bytes())?;
         image.map_or(Ok(()), |image| IMAGES.put(&self.db, id, image))?;
@@ -101,7 +101,7 @@ impl Transaction for Session<'_> {
         self.next_change();
         let prints = self.prints_of(from)?;
         for print in &prints {
-            let sum = print_checksum(&PrintRecord { subject: into, ..*print });
+            let sum = PrintRecord { subject: into, ..*print }.checksum();
             self.run("UPDATE prints SET subject = ?, checksum = ? WHERE id = ?", (into, sum, print.id))?;
         }
         self.count_prints(into, prints.len() as i64)?;
