@@ -111,16 +111,20 @@ pub fn held_out(sets: &[Samples], set: usize) -> Option<[Vec<f32>; 2]> {
     Some([true, false].map(|genuine| of_kind(genuine).map(|sample| model.score(&sample.alignments)).collect()))
 }
 
-/// Fits the weights on all `groups` together, and a calibration that holds for each of them.
-fn fit<'a>(
-    terms: Range<usize>,
-    groups: Range<usize>,
-    sets: impl Iterator<Item = &'a Samples> + Clone,
-) -> Option<Model> {
-    let groups: Vec<Vec<&Sample>> = groups.map(|group| sets.clone().flat_map(|set| &set.0[group]).collect()).collect();
-    let all = groups.concat();
+/// Fits the weights on all `kinds` of comparison together, and a calibration that holds for each of them.
+fn fit<'a>(terms: Range<usize>, kinds: Range<usize>, sets: impl Iterator<Item = &'a Samples> + Clone) -> Option<Model> {
+    let groups: Vec<Vec<&Sample>> =
+        kinds.clone().map(|group| sets.clone().flat_map(|set| &set.0[group]).collect()).collect();
+    let all: Vec<_> = sets.flat_map(|set| set.0[kinds.clone()].iter().flat_map(|group| thinned(group))).collect();
     let weights = regression::level_sizes(regression::weights(terms.clone(), &all)?, terms, &all)?;
     Some(Model { levels: levels::calibrate(&weights, &groups)?.into(), weights })
+}
+
+/// The genuine pairs, and impostors evenly picked, so that a large set does not outvote the other sensors.
+fn thinned(group: &[Sample]) -> impl Iterator<Item = &Sample> {
+    const MOST_IMPOSTORS: usize = 16_000;
+    let impostors = group.iter().filter(|sample| !sample.genuine).step_by(group.len().div_ceil(MOST_IMPOSTORS).max(1));
+    group.iter().filter(|sample| sample.genuine).chain(impostors)
 }
 
 fn model_source(name: &str, model: &Model) -> String {
