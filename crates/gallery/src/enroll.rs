@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use ridgetree_store::{Ahead, Name, NewPrint, Owner, Snapshot, Transaction};
+use ridgetree_store::{Ahead, Name, NewPrint, Owner, PrintRecord, Snapshot, Transaction};
 
 use crate::{
     Error, Gallery, Print, Result, SearchOptions, VotingIndex, images::keeps_images, indexes::Follower,
@@ -98,6 +98,7 @@ impl Enroller<'_> {
         let voting = VotingIndex::all(&*transaction)?.iter().map(VotingIndex::scheme).collect::<Result<Vec<_>>>()?;
         let names: Vec<_> = batch.iter().filter_map(|(subject, _)| Name::new(subject).ok()).collect();
         transaction.prefetch(Ahead::Subjects(&names))?;
+        let mut last = None;
         for &(subject, print) in &batch {
             if let Err(cause) = voting.iter().try_for_each(|scheme| scheme.check(&print.template)) {
                 outcomes.push(Err(cause.into()));
@@ -107,7 +108,8 @@ impl Enroller<'_> {
                 Some(suspects) => suspects.duplicate(snapshot, owner, &outcomes),
                 None => Ok(None),
             };
-            match self.add(&mut *transaction, subject, print, keep_images, duplicate) {
+            let held = Held::of(subject, &*transaction, &mut last);
+            match held.and_then(|held| self.add(&mut *transaction, held, print, keep_images, duplicate)) {
                 Err(error @ Error::Store(_)) => return Err(error),
                 outcome => outcomes.push(outcome),
             }
@@ -126,14 +128,12 @@ impl Enroller<'_> {
     fn add(
         &self,
         transaction: &mut dyn Transaction,
-        subject: &str,
+        Held { name, prints: held }: &mut Held,
         print: &Print,
         keep_images: bool,
         duplicate: impl Fn(&dyn Snapshot, Option<u64>) -> Result<Option<Enrolled>>,
     ) -> Result<Enrolled> {
-        let name = Name::new(subject)?;
-        let existing = transaction.subject_id(&name)?;
-        let held = existing.map(|subject| transaction.prints_of(subject)).transpose()?.unwrap_or_default();
+        let existing = held.first().map(|print| print.subject);
         if let Some(same) = held.iter().find(|held| held.source == print.source) {
             if !crate::query::compatible(same.finger, print.finger) {
                 return Err(Error::OtherPosition { print_id: same.id, finger: same.finger });
@@ -144,14 +144,32 @@ impl Enroller<'_> {
             return Ok(Enrolled::LowQuality { quality });
         }
         if held.len() >= Gallery::MAX_PRINTS_A_SUBJECT {
-            return Err(Error::TooManyPrints(name.into()));
+            return Err(Error::TooManyPrints(name.to_string()));
         }
         if let Some(refusal) = duplicate(transaction, existing)? {
             return Ok(refusal);
         }
         let new = NewPrint { image: print.image.as_deref().filter(|_| keep_images), ..print.to_new() };
-        let added = transaction.add_print(existing.map_or(Owner::New(&name), Owner::Existing), &new)?;
+        let added = transaction.add_print(existing.map_or(Owner::New(name), Owner::Existing), &new)?;
+        held.push(added);
         Ok(Enrolled::Added { print_id: added.id })
+    }
+}
+
+/// A subject's prints so far, so that a run of prints for one subject reads them once.
+struct Held {
+    name: Name,
+    prints: Vec<PrintRecord>,
+}
+
+impl Held {
+    fn of<'a>(subject: &str, snapshot: &dyn Snapshot, last: &'a mut Option<Self>) -> Result<&'a mut Self> {
+        let name = Name::new(subject)?;
+        if let Some(same) = last.take().filter(|last| last.name == name) {
+            return Ok(last.insert(same));
+        }
+        let prints = snapshot.subject_id(&name)?.map(|subject| snapshot.prints_of(subject)).transpose()?;
+        Ok(last.insert(Self { name, prints: prints.unwrap_or_default() }))
     }
 }
 

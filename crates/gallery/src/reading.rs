@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ridgetree_extract::{corrected_dpi, split_slap};
 use ridgetree_formats::{Content, DecodeOptions, Position, View};
-use ridgetree_template::{Finger, Image};
+use ridgetree_template::{Finger, Image, Template};
 
 use crate::{Error, Extractor, Print, Result};
 
@@ -46,6 +46,9 @@ impl Extractor {
 
     /// Reads a file's bytes. A slap is split into its fingers, and an empty box on a card is passed over.
     pub fn decode(&self, bytes: &[u8], options: &ReadOptions) -> Result<Decoded> {
+        if Template::is_encoded(bytes) && bytes.len() > Print::MAX_TEMPLATE_BYTES {
+            return Err(Error::TemplateTooLarge);
+        }
         let views = ridgetree_formats::decode(bytes, &DecodeOptions { dpi: options.dpi, raw: options.raw })?;
         let (count, mut decoded, mut failure) = (views.len(), Decoded::default(), None);
         for (number, View { position, content }) in (1..).zip(views) {

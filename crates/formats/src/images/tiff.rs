@@ -2,11 +2,13 @@
 
 use std::io::Cursor;
 
+use ridgetree_template::Image;
 use tiff::{
     ColorType, TiffError,
-    decoder::{Decoder, DecodingResult, Limits, ifd::Value},
-    tags::{ByteOrder, PhotometricInterpretation, Tag},
+    decoder::{ChunkType, Decoder, DecodingResult, Limits, ifd::Value},
+    tags::{ByteOrder, CompressionMethod, PhotometricInterpretation, Tag},
 };
+use zune_jpeg::{JpegDecoder, zune_core::bytestream::ZCursor};
 
 use super::{
     CENTIMETRES_AN_INCH, Dpi, Pictures,
@@ -49,6 +51,7 @@ pub fn decode(bytes: &[u8], pictures: &mut Pictures) -> Result<Vec<Grey>> {
         let size = <[u32; 2]>::from(tiff.dimensions().map_err(failure)?).map(|side| side as usize);
         let dpi = dpi(&mut tiff);
         if pictures.admit(size, dpi)? && number(&mut tiff, Tag::NewSubfileType).unwrap_or(0) & NOT_A_PAGE == 0 {
+            check_jpeg_frames(&mut tiff, bytes)?;
             let pixels = pixels(&mut tiff, size, patched.is_some())?;
             let orientation = number(&mut tiff, Tag::Orientation).unwrap_or(1);
             pages.push(Grey { size, pixels, dpi }.oriented(orientation));
@@ -58,6 +61,38 @@ pub fn decode(bytes: &[u8], pictures: &mut Pictures) -> Result<Vec<Grey>> {
         }
         tiff.next_image().map_err(failure)?;
     }
+}
+
+/// Each strip or tile of a JPEG page states a size of its own, which the decoder allocates for unchecked.
+fn check_jpeg_frames(tiff: &mut Tiff, file: &[u8]) -> Result<()> {
+    /// A frame may be padded to whole blocks.
+    const BLOCK: usize = 16;
+    if number(tiff, Tag::Compression) != Some(CompressionMethod::ModernJPEG.to_u16().into()) {
+        return Ok(());
+    }
+    let misfit = || FormatError::damaged(FORMAT, "a JPEG strip or tile does not fit its page");
+    let room = <[u32; 2]>::from(tiff.chunk_dimensions()).map(|side| (side as usize).next_multiple_of(BLOCK));
+    let tables = tiff.get_tag_u8_vec(Tag::JPEGTables).ok();
+    let [offsets, lengths] = match tiff.get_chunk_type() {
+        ChunkType::Strip => [Tag::StripOffsets, Tag::StripByteCounts],
+        ChunkType::Tile => [Tag::TileOffsets, Tag::TileByteCounts],
+    }
+    .map(|tag| tiff.get_tag_u64_vec(tag).map_err(failure));
+    let mut unread = file.len();
+    for (offset, length) in offsets?.into_iter().zip(lengths?) {
+        let chunk = file.get(offset as usize..).and_then(|rest| rest.get(..length as usize)).ok_or_else(misfit)?;
+        unread = unread.checked_sub(chunk.len()).ok_or_else(misfit)?;
+        // Shared tables are a stream of their own: their end marker and the chunk's start marker go.
+        let stream = match &tables {
+            Some(tables) => [&tables[..tables.len().saturating_sub(2)], chunk.get(2..).unwrap_or_default()].concat(),
+            None => chunk.to_vec(),
+        };
+        let mut decoder = JpegDecoder::new(ZCursor::new(stream));
+        decoder.decode_headers().map_err(|cause| FormatError::damaged(FORMAT, cause))?;
+        let (width, height) = decoder.dimensions().unwrap_or_default();
+        Image::check_size(width, height).ok().filter(|()| width <= room[0] && height <= room[1]).ok_or_else(misfit)?;
+    }
+    Ok(())
 }
 
 fn pixels(tiff: &mut Tiff, [width, _]: [usize; 2], has_palettes: bool) -> Result<Vec<u8>> {

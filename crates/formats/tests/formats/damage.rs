@@ -89,6 +89,17 @@ fn a_jpeg_2000_header_cannot_ask_for_any_amount_of_memory() {
 }
 
 #[test]
+fn a_jpeg_inside_a_tiff_cannot_be_larger_than_its_strip() {
+    let in_tiff = |side: u16| {
+        let mut jpeg = build::lossless_jpeg(0);
+        jpeg[25..29].copy_from_slice(&[side.to_be_bytes(); 2].concat());
+        jpeg.resize(build::WIDTH * build::HEIGHT, 0);
+        refusal(&build::tiff::<Gray8>(1, &jpeg, &[(tiff::tags::Tag::Compression, &[7])]))
+    };
+    assert!(in_tiff(6000).contains("does not fit its page"), "{}", in_tiff(6000));
+}
+
+#[test]
 fn limits_are_checked_before_any_picture_is_decoded() {
     // Each would be refused for its missing pixels, if it were decoded.
     let header = |side| build::tagged_image(14, "013:2", "PNG", format!("P5 {side} {side} 255 ").as_bytes());

@@ -172,7 +172,7 @@ impl Reading {
                 Err(error) => return Enrolment { finger, quality, ..Enrolment::failed(error.to_string()) },
             };
             let reason = match &enrolled {
-                Enrolled::Added { .. } | Enrolled::Already { .. } => dpi_warning(print),
+                Enrolled::Added { .. } | Enrolled::Already { .. } => self.strong_doubt(index),
                 Enrolled::LowQuality { .. } => Some(self.reason(index)),
                 Enrolled::Duplicate { subject, score } => Some(format!("matches {subject} with a score of {score:.1}")),
             };
@@ -183,12 +183,18 @@ impl Reading {
 
     /// What to say before its prints are kept, if their resolution may be wrong.
     pub fn dpi_warning(&self) -> Option<String> {
-        self.prints.iter().find_map(dpi_warning)
+        (0..self.prints.len()).find_map(|print| self.strong_doubt(print))
     }
 
     /// Why a search for its prints that finds nothing cannot be trusted.
     pub fn why_inconclusive(&self) -> String {
         self.prints.iter().find_map(Print::dpi_doubt).map_or_else(|| self.reason(0), |doubt| doubt.to_string())
+    }
+
+    /// A template file had its warning when it was extracted.
+    fn strong_doubt(&self, print: usize) -> Option<String> {
+        self.origin(print)?;
+        self.prints[print].dpi_doubt().filter(|doubt| doubt.is_strong()).map(|doubt| doubt.to_string())
     }
 
     /// Why a print's quality is not higher.
@@ -200,8 +206,4 @@ impl Reading {
     fn origin(&self, print: usize) -> Option<Origin> {
         self.origins.get(print).copied().flatten()
     }
-}
-
-fn dpi_warning(print: &Print) -> Option<String> {
-    print.dpi_doubt().filter(|doubt| doubt.is_strong()).map(|doubt| doubt.to_string())
 }
