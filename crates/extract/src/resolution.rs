@@ -18,7 +18,7 @@ const PERIOD_SPREAD: f32 = 0.25;
 /// 99% of prints lie within this. Outside it, other resolutions are tried.
 const USUAL_PERIODS: Range<f32> = 7.0..11.9;
 
-/// 97% lie within this. An error of 40% in the dpi, which hides about half of the matches, moves most prints out of it.
+/// 97% lie within this. Outside it lie over half of the prints whose match an error of 40% in the dpi hides.
 const TRUSTED_PERIODS: Range<f32> = 7.25..11.35;
 
 /// Outside this, the measure is at its limit and the true period lies beyond.
