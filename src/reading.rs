@@ -29,7 +29,7 @@ pub struct ReadOptions {
 
 /// With a warning of a doubtful resolution, which a query needs only if it finds nothing.
 pub fn show_notes(reading: &Reading, file: &str) {
-    reading.notes.iter().cloned().chain(reading.dpi_warning()).for_each(|text| note(format_args!("{file}: {text}")));
+    reading.warnings().iter().for_each(|text| note(format_args!("{file}: {text}")));
 }
 
 impl ReadOptions {

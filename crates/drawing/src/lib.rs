@@ -27,13 +27,16 @@ const UNPAIRED: Colour = [110; 3];
 const REDRAWN: Colour = [40, 50, 70];
 const FLOW: Colour = [0, 90, 60];
 /// By a cell's quality, with their opacities.
-const TINTS: [(Colour, f32); 4] = [(PAPER, 0.55), ([255, 130, 0], 0.25), ([235, 220, 0], 0.22), ([0, 200, 80], 0.2)];
+const TINTS: [(Colour, f32); 4] = [(PAPER, 0.55), ([255, 130, 0], 0.25), ([235, 220, 0], 0.22), ([0, 200, 80], 0.12)];
 /// Neighbouring pairs get different colours.
 const PAIRS: [Colour; 6] = [ENDING, BIFURCATION, [0, 160, 60], [255, 130, 0], UNTYPED, [0, 170, 190]];
 
-const MARK_RADIUS: f32 = 7.0;
-const MARK_TAIL: f32 = 22.0;
-const MARK_WIDTH: f32 = 2.5;
+const MARK_RADIUS: f32 = 10.0;
+const MARK_TAIL: f32 = 28.0;
+const MARK_WIDTH: f32 = 4.0;
+/// A mark has a wider one in the paper's colour beneath it, which sets it off from the ridges.
+const HALO_WIDTH: f32 = 8.0;
+const LINK_WIDTH: f32 = 1.5;
 const GAP: f32 = 16.0;
 
 /// Prints are enlarged this much, or as far as fits the width.
@@ -117,7 +120,7 @@ pub fn pairs(panels: [Panel; 2]) -> (Canvas, usize) {
             mark(&mut canvas, frames[side], minutia, colour);
             frames[side].of(minutia)
         });
-        canvas.line(a, b, 1.0, colour);
+        canvas.line(a, b, LINK_WIDTH, colour);
     }
     (canvas, pairs.len())
 }
@@ -125,8 +128,10 @@ pub fn pairs(panels: [Panel; 2]) -> (Canvas, usize) {
 fn mark(canvas: &mut Canvas, frame: Frame, minutia: &Minutia, colour: Colour) {
     let (centre, (sin, cos), size) = (frame.of(minutia), minutia.radians().sin_cos(), (frame.zoom / ZOOM).max(0.5));
     let ahead = |length: f32| [centre[0] + size * length * cos, centre[1] + size * length * sin];
-    canvas.ring(centre, size * MARK_RADIUS, size * MARK_WIDTH, colour);
-    canvas.line(ahead(MARK_RADIUS), ahead(MARK_TAIL), size * MARK_WIDTH, colour);
+    for (width, colour) in [(HALO_WIDTH, PAPER), (MARK_WIDTH, colour)] {
+        canvas.ring(centre, size * MARK_RADIUS, size * width, colour);
+        canvas.line(ahead(MARK_RADIUS), ahead(MARK_TAIL), size * width, colour);
+    }
 }
 
 /// The images in a grid, lightened so that marks stand out.

@@ -26,11 +26,24 @@ impl Outcome {
     }
 }
 
+impl SearchOptions {
+    /// The defaults, but for what is stated.
+    pub fn stated(top: Option<usize>, fpir: Option<f64>, effort: Option<f32>, method: Method) -> Self {
+        let usual = Self::default();
+        Self {
+            top: top.unwrap_or(usual.top),
+            fpir: fpir.unwrap_or(usual.fpir),
+            effort: effort.unwrap_or(usual.effort),
+            method,
+            ..usual
+        }
+    }
+}
+
 impl EnrollOptions {
     /// The defaults, but for what is stated. An `fpir` is for a `unique` enrolment alone.
     pub fn stated(min_quality: Option<u8>, unique: bool, fpir: Option<f64>) -> Result<Self> {
-        let usual = SearchOptions::default();
-        let search = SearchOptions { fpir: fpir.unwrap_or(usual.fpir), ..usual };
+        let search = SearchOptions::stated(None, fpir, None, Method::Auto);
         search.check()?;
         if min_quality > Some(100) {
             return Err(Error::Option { name: "min_quality", range: "from 0 to 100" });

@@ -1,6 +1,6 @@
 //! A gallery over HTTP, with its web page.
 //!
-//! `connections` accepts them, and `browsers` turns away what another site's page sends. A request under `/v1` then
+//! The `listener` accepts connections, and `browsers` turns away what another site's page sends. A request under `/v1` then
 //! passes the `gate`, which gives it a place in the queue, checks its token, reads its body and audits its end. What
 //! comes through is a `Call`. The `routes` turn each call into one of the library's, on a blocking thread.
 //!
@@ -13,22 +13,25 @@ mod browsers;
 mod call;
 mod committer;
 mod config;
-mod connections;
+mod connection;
 mod dedup_job;
 mod form;
 mod gate;
 mod lane;
+mod listener;
 mod metrics;
 mod openapi;
 mod page;
 mod problem;
 mod routes;
+mod signals;
+mod tls;
 
 use std::{io, net::SocketAddr, path::PathBuf, sync::Arc};
 
 use app::App;
 pub use config::{Config, Limits, Sample, Transport};
-use connections::Listener;
+use listener::Listener;
 use ridgetree::Gallery;
 use tokio::runtime::{self, Runtime};
 

@@ -186,6 +186,11 @@ impl Reading {
         (0..self.prints.len()).find_map(|print| self.strong_doubt(print))
     }
 
+    /// Its notes and that warning. A query needs the warning only if it finds nothing, and then has it as its reason.
+    pub fn warnings(&self) -> Vec<String> {
+        self.notes.iter().cloned().chain(self.dpi_warning()).collect()
+    }
+
     /// Why a search for its prints that finds nothing cannot be trusted.
     pub fn why_inconclusive(&self) -> String {
         self.prints.iter().find_map(Print::dpi_doubt).map_or_else(|| self.reason(0), |doubt| doubt.to_string())

@@ -77,7 +77,8 @@ pub async fn enroll(Extension(call): Admitted) -> Result<(StatusCode, Json<Accep
         call.ended_in(outcome);
         return Ok((status, Json(Accepted { subject, prints, notes: reading.notes.clone() })));
     }
-    let causes: Vec<_> = prints.iter().filter_map(|print| print.error.as_deref().or(print.reason.as_deref())).collect();
+    let refused = prints.iter().filter(|print| print.print.is_none());
+    let causes: Vec<_> = refused.filter_map(|print| print.error.as_deref().or(print.reason.as_deref())).collect();
     Err(Problem::new(status, outcome, causes.join("; ")).with_prints(prints))
 }
 

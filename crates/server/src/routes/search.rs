@@ -48,14 +48,8 @@ struct Search {
 
 impl Search {
     fn options(self, is_admin: bool) -> Result<SearchOptions> {
-        let usual = SearchOptions::default();
-        let options = SearchOptions {
-            top: self.top.unwrap_or(usual.top),
-            fpir: self.fpir.unwrap_or(usual.fpir),
-            effort: self.effort.unwrap_or(usual.effort),
-            method: Method::named(self.method.as_deref().unwrap_or("auto"), self.published.unwrap_or(false))?,
-            ..usual
-        };
+        let method = Method::named(self.method.as_deref().unwrap_or("auto"), self.published.unwrap_or(false))?;
+        let options = SearchOptions::stated(self.top, self.fpir, self.effort, method);
         if options.top > MAX_TOP {
             Err(Problem::invalid(format_args!("top must be at most {MAX_TOP}")))
         } else if !is_admin && (options.method == Method::Exhaustive || options.effort > MAX_PLAIN_EFFORT) {
@@ -153,7 +147,7 @@ pub async fn compare(Extension(call): Admitted) -> Result<Json<Noted<Verificatio
         let (a, b) = (read(&sides[0])?, read(&sides[1])?);
         let answer = ridgetree::verify(&a.prints, &b.prints, fmr.unwrap_or(DEFAULT_FMR))?;
         call.ended_in(answer.outcome.name());
-        Ok(Json(Noted { answer, notes: [a.notes, b.notes].concat() }))
+        Ok(Json(Noted { answer, notes: [a.warnings(), b.warnings()].concat() }))
     })
     .await
 }
@@ -176,7 +170,7 @@ pub async fn inspect(Extension(call): Admitted) -> Result<Json<Noted<Inspected>>
     let NoParameters {} = call.form.parameters()?;
     call.work(|call, _| {
         let reading = call.read(&Extractor::default())?;
-        Ok(Json(Noted { answer: Inspected { prints: reading.findings().collect() }, notes: reading.notes }))
+        Ok(Json(Noted { answer: Inspected { prints: reading.findings().collect() }, notes: reading.warnings() }))
     })
     .await
 }
