@@ -30,7 +30,7 @@ const LEAST_SHARE: f32 = 0.08;
 const MERIT_POINTS: f32 = 1.0;
 
 /// A print whose estimate is within this many points of the threshold is always compared, and costs no other print its
-/// turn. So a search finds every subject that has the finger.
+/// turn. So a search finds every subject in its shortlist that has the finger.
 const NEAR_THRESHOLD: f32 = 10.0;
 
 /// The shortlist is this many times longer than the estimates, for when its prints are removed or match.

@@ -113,15 +113,16 @@ impl Differences {
     #[inline(always)]
     pub fn set(&mut self, first: usize, landing: &Landing) {
         let mut values = [[0; LANES]; PLANES];
+        let [phase, turn, first_normal, second_normal, weight, near, far] = &mut values;
         let share = |share: f32| math::round_to_int(share * f32::from(ONE)) as i16;
         for lane in 0..LANES {
-            values[Plane::Phase as usize][lane] = math::round_to_int(landing.phase[lane] * UNITS) as i16;
-            values[Plane::Turn as usize][lane] = math::round_to_int(landing.turn[lane] * UNITS) as i16;
-            values[Plane::FirstNormal as usize][lane] = i16::from(landing.waves[0][lane].normal() >> 2);
-            values[Plane::SecondNormal as usize][lane] = i16::from(landing.waves[1][lane].normal() >> 2);
-            values[Plane::Weight as usize][lane] = share(landing.weight[lane]);
-            values[Plane::Near as usize][lane] = share(landing.near[lane]);
-            values[Plane::Far as usize][lane] = share(landing.far[lane]);
+            phase[lane] = math::round_to_int(landing.phase[lane] * UNITS) as i16;
+            turn[lane] = math::round_to_int(landing.turn[lane] * UNITS) as i16;
+            first_normal[lane] = i16::from(landing.waves[0][lane].normal() >> 2);
+            second_normal[lane] = i16::from(landing.waves[1][lane].normal() >> 2);
+            weight[lane] = share(landing.weight[lane]);
+            near[lane] = share(landing.near[lane]);
+            far[lane] = share(landing.far[lane]);
         }
         for (plane, values) in values.iter().enumerate() {
             self.values[plane * self.length + self.margin + first..][..LANES].copy_from_slice(values);
