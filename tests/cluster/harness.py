@@ -93,7 +93,10 @@ class Cluster:
     def is_whole(self) -> bool:
         """Whether every searcher is ready and every front answers."""
         ran = self.run("shards", self.url, "--json")
-        ready = ran.returncode == 0 and sum(it["ready"] for it in json.loads(ran.stdout)["searchers"]) == self.searchers
+        if ran.returncode != 0:
+            return False
+        roll = json.loads(ran.stdout)
+        ready = sum(it["ready"] and it["shards"] == roll["shards"] for it in roll["searchers"]) == self.searchers
         return ready and all(self.call(front, "GET", "info")[0] == 200 for front in range(len(self.fronts)))
 
     def call(self, front: int, method: str, route: str, body: bytes = b"", **query: object) -> tuple[int, Any]:

@@ -1,5 +1,6 @@
 """Real processes, on made-up fingers. `run` beside this file sets up what they need."""
 
+import json
 import shutil
 import subprocess
 import tempfile
@@ -87,9 +88,10 @@ class Commands(Scratch):
             for template in self.templates:
                 content = content.replace(template.read_bytes()[20:60], bytes(40))
             file.write_bytes(content)
-        answers = []
+        answers: list[str] = []
         while len(answers) < 200 and answers[-1:] != ["match"]:
-            answers.append(cluster.run("identify", cluster.url, self.templates[0], "--json").stdout.split('"')[7])
+            ran = cluster.run("identify", cluster.url, self.templates[0], "--json")
+            answers.append(json.loads(ran.stdout)["outcome"])
         self.assertEqual(set(answers), {"error", "match"})
         self.assert_finds_all(cluster)
 
@@ -132,8 +134,8 @@ class Credentials(Scratch):
         )
         for server in ("POSTGRES", "NATS"):
             cluster.kill(server.lower())
-            for name, file in (("CA", "ca.pem"), ("CERT", "cert"), ("KEY", "key")):
-                cluster.variables[f"RIDGETREE_{server}_{name}"] = str(ours / file)
+            for name, pem in (("CA", "ca.pem"), ("CERT", "cert"), ("KEY", "key")):
+                cluster.variables[f"RIDGETREE_{server}_{name}"] = str(ours / pem)
         del cluster.variables["RIDGETREE_NATS_TOKEN_FILE"]
         cluster.variables |= {"RIDGETREE_NATS_USER": "ann", "RIDGETREE_NATS_PASSWORD": nats_password}
         searcher = cluster.start_searcher("1/1")
