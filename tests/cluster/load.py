@@ -48,8 +48,13 @@ class Load:
         return counts
 
     def wait_for(self, what: str, more: int) -> None:
+        """However slow the machine, it waits for as long as the load gets on."""
         goal = self.counts[what] + more
-        wait_until(lambda: self.counts[what] >= goal or any(it.done() for it in self.workers), f"too few {what}")
+        while self.counts[what] < goal and not any(worker.done() for worker in self.workers):
+            self.wait_past(what, self.counts[what])
+
+    def wait_past(self, what: str, count: int) -> None:
+        wait_until(lambda: self.counts[what] > count, f"no more {what}")
 
     def audit(self) -> list[str]:
         """Everything that was wrong, during the load and in the gallery that it left."""

@@ -84,7 +84,7 @@ def main() -> None:
         print(cluster.lines("info", cluster.url)[0]["prints"], "prints")
         with Load(cluster, templates[:200]) as load:
             for name, counts, seconds in faults(cluster, load, options.searches):
-                print(f"{name}: whole after {seconds:.1f} s, {dict(sorted(counts.items()))}", flush=True)
+                print(f"{name}: whole after {seconds:.1f} s, {dict(sorted(counts.items()))}", load.wrong, flush=True)
         print("wrong:", load.audit())
         print("races:", Counter(str(sorted(race(cluster, it).items())) for it in templates[200:]))
         cluster.run("remove", cluster.url, *set(filter(None, load.owners)))
