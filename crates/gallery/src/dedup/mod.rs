@@ -27,9 +27,9 @@ const SMALL_GALLERY_FPIR: f64 = 0.01;
 pub struct DedupOptions {
     /// The chance that a whole run marks any false pair as certain. The default is 0.001.
     pub certain_fpir: f64,
-    /// The false pairs to review for each subject, at most. The default is 0.001.
+    /// The false pairs to review for each subject, at most. The default is 0.0002.
     pub review_fpir: f64,
-    /// As [`SearchOptions::effort`]. The default is 0.7, since each pair is searched for from both its prints.
+    /// As [`SearchOptions::effort`].
     pub effort: f32,
     /// Reports only the pairs with a print that was enrolled since the last finished run.
     pub only_new: bool,
@@ -39,7 +39,7 @@ pub struct DedupOptions {
 
 impl Default for DedupOptions {
     fn default() -> Self {
-        Self { certain_fpir: 0.001, review_fpir: 0.001, effort: 0.7, only_new: false, restart: false }
+        Self { certain_fpir: 0.001, review_fpir: 0.0002, effort: 1.0, only_new: false, restart: false }
     }
 }
 
