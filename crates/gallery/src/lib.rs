@@ -66,5 +66,5 @@ pub use voting_index::{VotingIndex, VotingMethod};
 
 /// Compiles the manual's examples.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/library.md")]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 struct Manual;
