@@ -12,6 +12,7 @@ const MAX_SECTIONS: usize = 32;
 /// Why bytes are not a native template.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
+#[non_exhaustive]
 pub enum DecodeError {
     #[error("not a ridgetree template")]
     NotATemplate,
@@ -63,7 +64,7 @@ impl Template {
         check_version("format", version, VERSION)?;
         let (extractor, size) = (input.u16()?, [input.u16()?, input.u16()?]);
 
-        let (mut minutiae, mut ridges, mut others, mut tags) = (Vec::new(), None, Vec::new(), Vec::new());
+        let (mut minutiae, mut ridges, mut others, mut tags) = (None, None, Vec::new(), Vec::new());
         while !input.0.is_empty() {
             let (tag, [version]) = (input.array()?, input.array()?);
             let length = u32::from_le_bytes(input.array()?);
@@ -73,19 +74,25 @@ impl Template {
             }
             tags.push(tag);
             match tag {
-                MINUTIAE => minutiae = decode_minutiae(version, content)?,
+                MINUTIAE => minutiae = Some(decode_minutiae(version, content)?),
                 CELLS => ridges = Some(decode_cells(version, content)?),
                 _ => others.push(Section { tag, version, bytes: content.to_vec() }),
             }
         }
+        // It is always written, so a template of the most sections without it could be stored but not read back.
+        let minutiae = minutiae.ok_or(DecodeError::Malformed("it has no minutiae section"))?;
         let mut template = Self::new(size, extractor, minutiae, ridges);
         others.into_iter().for_each(|section| template.set_section(section));
         Ok(template)
     }
 }
 
-fn check_version(part: &'static str, version: u8, newest: u8) -> Result<(), DecodeError> {
-    if version > newest { Err(DecodeError::Newer { part, version }) } else { Ok(()) }
+pub(crate) fn check_version(part: &'static str, version: u8, newest: u8) -> Result<(), DecodeError> {
+    match version {
+        0 => Err(DecodeError::Malformed("a version is 0")),
+        _ if version > newest => Err(DecodeError::Newer { part, version }),
+        _ => Ok(()),
+    }
 }
 
 fn put_section(out: &mut Vec<u8>, tag: [u8; 4], version: u8, content: &[u8]) {
@@ -218,11 +225,49 @@ mod tests {
         }
     }
 
-    #[test]
-    fn a_newer_format_is_refused_by_name() {
-        let mut bytes = Template::new([1, 1], 1, Vec::new(), None).to_bytes();
-        bytes[4] = VERSION + 1;
+    /// Written from `docs/formats.md`, with zlib's checksum. Every release must read it so.
+    const VERSION_1: &[u8] = b"RTPL\x01\x02\0\x2c\x01\x90\x01\
+        MINU\x01\x0c\0\0\0\x02\x01\x28\0\x40\xbf\x07\0\x09\x01\xc0\x45\
+        CELL\x01\x11\0\0\0\x14\0\x1e\0\x0c\x02\x02\x01\x01\xd0\xd1\0\x02\0\x40\x3f\x80\
+        NEXT\x09\x01\0\0\0\x07\
+        \x8d\xc2\xbd\x62";
+
+    fn changed(change: impl FnOnce(&mut Vec<u8>)) -> Result<Template, DecodeError> {
+        let mut bytes = VERSION_1.to_vec();
+        change(&mut bytes);
         reseal(&mut bytes);
-        assert_eq!(Template::from_bytes(&bytes), Err(DecodeError::Newer { part: "format", version: VERSION + 1 }));
+        Template::from_bytes(&bytes)
+    }
+
+    #[test]
+    fn version_1_is_read_and_written_as_documented() {
+        use std::f32::consts::PI;
+        let minutiae = vec![
+            Minutia::new(258.0, 40.0, PI / 2.0, 1.0, MinutiaKind::Bifurcation),
+            Minutia { x: 7, y: 265, direction: 192, quality: 5, kind: MinutiaKind::Ending },
+        ];
+        let cells = [
+            Cell::EMPTY,
+            Cell::new(PI / 4.0, 9.13, PI / 2.0, 3),
+            Cell::new(0.0, 6.0, 0.0, 1),
+            Cell::new(PI * 63.0 / 64.0, 6.0, 0.0, 2),
+        ];
+        let mut template = Template::new([300, 400], 2, minutiae, RidgeGrid::new([20, 30], 12, 2, &cells));
+        template.set_section(Section { tag: *b"NEXT", version: 9, bytes: vec![7] });
+        assert_eq!(template.to_bytes(), VERSION_1);
+        assert_eq!(Template::from_bytes(VERSION_1), Ok(template));
+    }
+
+    #[test]
+    fn a_newer_format_or_section_is_refused_by_name() {
+        for (at, part) in [(4, "format"), (15, "minutiae section"), (36, "ridge section")] {
+            assert_eq!(changed(|bytes| bytes[at] = 2), Err(DecodeError::Newer { part, version: 2 }));
+            assert!(matches!(changed(|bytes| bytes[at] = 0), Err(DecodeError::Malformed(_))));
+        }
+    }
+
+    #[test]
+    fn the_minutiae_section_is_required() {
+        assert!(matches!(changed(|bytes| bytes[11] = b'X'), Err(DecodeError::Malformed(_))));
     }
 }

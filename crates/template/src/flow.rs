@@ -16,6 +16,7 @@ const SOFTENING: f32 = 100.0;
 impl Template {
     /// The ridge cells or, without them, cells whose normal is interpolated between the minutiae and whose period
     /// and phase mean nothing.
+    #[doc(hidden)]
     pub fn flow(&self) -> Option<Cow<'_, RidgeGrid>> {
         self.ridges().map(Cow::Borrowed).or_else(|| guess(self.minutiae()).map(Cow::Owned))
     }

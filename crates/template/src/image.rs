@@ -1,4 +1,7 @@
-use std::{fmt, ops::RangeInclusive};
+use std::{
+    fmt,
+    ops::{Range, RangeInclusive},
+};
 
 /// A grey picture of a print, with its resolution.
 #[derive(Clone, PartialEq)]
@@ -12,6 +15,7 @@ pub struct Image {
 /// Why pixels cannot be an [`Image`].
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
+#[non_exhaustive]
 pub enum ImageError {
     #[error("the image has no pixels")]
     Empty,
@@ -47,6 +51,7 @@ impl Image {
     }
 
     /// Lets a decoder refuse a size before it allocates for it.
+    #[doc(hidden)]
     pub fn check_size(width: usize, height: usize) -> Result<(), ImageError> {
         if width == 0 || height == 0 {
             Err(ImageError::Empty)
@@ -55,6 +60,14 @@ impl Image {
         } else {
             Ok(())
         }
+    }
+
+    /// The part in these columns and rows, unless it is empty or reaches outside.
+    #[doc(hidden)]
+    pub fn crop(&self, columns: Range<usize>, rows: Range<usize>) -> Option<Self> {
+        let lines = self.pixels.chunks_exact(self.width).skip(rows.start).take(rows.len());
+        let pixels = lines.filter_map(|line| line.get(columns.clone())).flatten().copied().collect();
+        Self::new(columns.len(), rows.len(), pixels, self.dpi).ok()
     }
 
     /// Pixels in a row.

@@ -4,7 +4,7 @@ use std::{f32::consts::TAU, fmt, ops::RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{DecodeError, Section, Template};
+use crate::{DecodeError, Section, Template, encoding::check_version};
 
 const TAG: [u8; 4] = *b"SIFT";
 const VERSION: u8 = 1;
@@ -207,6 +207,7 @@ impl Keypoints {
 
 impl Template {
     /// Stores keypoints, in place of any that it has. Those past [`Keypoints::MAX_COUNT`] are left out.
+    #[doc(hidden)]
     pub fn set_keypoints(&mut self, keypoints: &Keypoints) {
         let mut bytes = keypoints.recipe.to_bytes().to_vec();
         bytes.extend(keypoints.points.iter().take(Keypoints::MAX_COUNT).flat_map(Keypoint::to_bytes));
@@ -214,12 +215,11 @@ impl Template {
     }
 
     /// The keypoints, if it was extracted with them.
+    #[doc(hidden)]
     pub fn keypoints(&self) -> Result<Option<Keypoints>, DecodeError> {
         const INVALID: DecodeError = DecodeError::Malformed("the SIFT section has a wrong length or recipe");
         let Some(section) = self.sections().iter().find(|section| section.tag == TAG) else { return Ok(None) };
-        if section.version > VERSION {
-            return Err(DecodeError::Newer { part: "SIFT section", version: section.version });
-        }
+        check_version("SIFT section", section.version, VERSION)?;
         let (recipe, rest) = section.bytes.split_first_chunk().ok_or(INVALID)?;
         let (records, rest) = rest.as_chunks();
         if !rest.is_empty() || records.len() > Keypoints::MAX_COUNT {

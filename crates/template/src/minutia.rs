@@ -1,6 +1,8 @@
 use std::f32::consts::TAU;
 
 /// A point where a ridge ends or forks.
+///
+/// Lengths are pixels at 500 dpi. Angles start at the right and turn clockwise, which is against ISO's and ANSI's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Minutia {
     /// Pixels from the left.
@@ -30,6 +32,7 @@ pub enum MinutiaKind {
 
 impl MinutiaKind {
     /// The kind with this two-bit number.
+    #[doc(hidden)]
     pub fn from_code(code: u8) -> Self {
         match code {
             1 => Self::Ending,

@@ -2,7 +2,9 @@ use std::{cmp::Reverse, fmt};
 
 use crate::{Minutia, RidgeGrid};
 
-/// What is kept of one print.
+/// What is kept of one print: its minutiae and, if it was made from an image, samples of its ridges.
+///
+/// It is as sensitive as the image, since the samples redraw the ridges.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Template {
     size: [u16; 2],
@@ -30,9 +32,16 @@ impl Template {
     /// The `extractor` of a template that ridgetree's extractor did not make.
     pub const FOREIGN: u16 = 0;
 
+    /// Another program's minutiae, found in an image of this width and height at 500 dpi. The best
+    /// [`Template::MAX_MINUTIAE`] are kept.
+    pub fn from_minutiae(size: [u16; 2], minutiae: Vec<Minutia>) -> Self {
+        Self::new(size, Self::FOREIGN, minutiae, None)
+    }
+
     /// Takes the image's width and height at 500 dpi, and the version of the extractor that read it.
     ///
     /// The minutiae are put in order, best first, so that the order they came in never changes a score.
+    #[doc(hidden)]
     pub fn new(size: [u16; 2], extractor: u16, mut minutiae: Vec<Minutia>, ridges: Option<RidgeGrid>) -> Self {
         for minutia in &mut minutiae {
             minutia.quality = minutia.quality.min(Minutia::MAX_QUALITY);
@@ -59,6 +68,7 @@ impl Template {
 
     /// How far to believe a minutia, from 0 to 1.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn confidence(&self, minutia: &Minutia) -> f32 {
         /// Other extractors' qualities share no scale, so without ridge cells every minutia has this one.
         const PLAIN: f32 = 0.6;
@@ -66,16 +76,19 @@ impl Template {
     }
 
     /// The ridge cells. A template read from a standard minutiae record has none.
+    #[doc(hidden)]
     pub fn ridges(&self) -> Option<&RidgeGrid> {
         self.ridges.as_ref()
     }
 
     /// The further sections, in the order they were added.
+    #[doc(hidden)]
     pub fn sections(&self) -> &[Section] {
         &self.sections
     }
 
     /// Adds a section, in place of any with the same tag. The tags `MINU` and `CELL` are taken.
+    #[doc(hidden)]
     pub fn set_section(&mut self, section: Section) {
         self.sections.retain(|kept| kept.tag != section.tag);
         self.sections.push(section);
