@@ -25,8 +25,7 @@ pub fn square(image: &Image, [x, y]: [usize; 2], side: usize) -> Option<Image> {
         let first = centre.saturating_sub(side / 2).min(length.saturating_sub(side));
         first..length.min(first + side)
     });
-    let kept = rows.clone().flat_map(|y| &image.pixels()[y * image.width()..][columns.clone()]).copied().collect();
-    Image::new(columns.len(), rows.len(), kept, image.dpi()).ok()
+    image.crop(columns, rows)
 }
 
 /// The image with the ghost of another print on the glass, a quarter of the width to one side. `strength` is the share

@@ -7,6 +7,7 @@ use crate::{MAX_FILE_BYTES, MAX_MINUTIAE, MAX_PIXELS, MAX_VIEWS};
 /// Why a file gave no impression. The message is the cause; the caller adds the file's name.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
+#[non_exhaustive]
 pub enum FormatError {
     #[error(transparent)]
     Io(#[from] io::Error),

@@ -4,6 +4,7 @@ use ridgetree_template::Finger;
 
 /// The finger or fingers that an impression shows.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Position {
     /// One finger, which may be [`Finger::UNKNOWN`].
     One(Finger),

@@ -1,6 +1,6 @@
 //! From a decoder's samples to one byte of grey a pixel.
 
-use image::{GrayImage, imageops};
+use image::{DynamicImage, GrayImage, metadata::Orientation};
 
 use super::Dpi;
 
@@ -18,24 +18,21 @@ impl Grey {
     }
 
     /// Applies a TIFF or Exif orientation. A mirrored print would match nothing.
-    pub fn oriented(mut self, orientation: u32) -> Self {
-        let [width, height] = self.size.map(|side| side as u32);
-        if !(2..=8).contains(&orientation) || self.pixels.len() != self.size[0] * self.size[1] {
+    pub fn oriented(self, code: Option<u32>) -> Self {
+        const FIRST_THAT_SWAPS_AXES: u8 = 5;
+        let orientation = code.and_then(|code| Orientation::from_exif(code.try_into().ok()?));
+        let Some(orientation) = orientation.filter(|_| self.pixels.len() == self.size[0] * self.size[1]) else {
             return self;
+        };
+        let [width, height] = self.size.map(|side| side as u32);
+        let mut picture = DynamicImage::from(GrayImage::from_raw(width, height, self.pixels).unwrap_or_default());
+        picture.apply_orientation(orientation);
+        let swaps_axes = orientation.to_exif() >= FIRST_THAT_SWAPS_AXES;
+        Self {
+            size: [picture.width(), picture.height()].map(|side| side as usize),
+            dpi: self.dpi.map(|[across, down]| if swaps_axes { [down, across] } else { [across, down] }),
+            pixels: picture.into_bytes(),
         }
-        let mut picture = GrayImage::from_raw(width, height, self.pixels).unwrap_or_default();
-        if orientation >= 5 {
-            picture = imageops::rotate90(&picture);
-            self.size.reverse();
-            self.dpi = self.dpi.map(|[across, down]| [down, across]);
-        }
-        if matches!(orientation, 2 | 3 | 5 | 8) {
-            imageops::flip_horizontal_in_place(&mut picture);
-        }
-        if matches!(orientation, 3 | 4 | 7 | 8) {
-            imageops::flip_vertical_in_place(&mut picture);
-        }
-        Self { pixels: picture.into_raw(), ..self }
     }
 }
 
@@ -70,9 +67,14 @@ impl Channels {
     pub fn deep_to_grey(self, samples: &[u16]) -> Vec<u8> {
         let colours = if self as usize >= 3 { 3 } else { 1 };
         let pixels = || samples.chunks_exact(self as usize);
-        let used = pixels().flat_map(|pixel| &pixel[..colours]).fold(0, |used, sample| used | sample);
-        let shift = 8u32.saturating_sub(used.leading_zeros());
-        let narrow = |(channel, sample): (usize, &u16)| (sample >> if channel < colours { shift } else { 8 }) as u8;
+        let values = pixels().flat_map(|pixel| &pixel[..colours]);
+        let (low, high) = values.fold((u16::MAX, 0), |(low, high), &sample| (low.min(sample), high.max(sample)));
+        // A sensor's offset, or 12 bits counted down from white, would leave the ridges a few greys.
+        let black = if high.saturating_sub(low) < high / 4 { low } else { 0 };
+        let shift = 8u32.saturating_sub((high - black).leading_zeros());
+        let narrow = |(channel, &sample): (usize, &u16)| {
+            (if channel < colours { (sample - black) >> shift } else { sample >> 8 }) as u8
+        };
         self.to_grey(pixels().flat_map(|pixel| pixel.iter().enumerate().map(narrow)).collect())
     }
 }

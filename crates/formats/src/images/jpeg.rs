@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-use exif::{In, Tag, Value};
 use zune_jpeg::{
     JpegDecoder,
     zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions},
 };
 
 use super::{
-    CENTIMETRES_AN_INCH, Dpi, Pictures, density,
+    Dpi, Pictures, density,
+    exif::Exif,
     grey::{Channels, Grey},
 };
 use crate::{FormatError, bytes::Fields, error::Result};
@@ -24,9 +24,8 @@ pub fn decode(bytes: &[u8], pictures: &mut Pictures) -> Result<Grey> {
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&bytes[..]), options);
     decoder.decode_headers().map_err(damaged)?;
     let size = decoder.dimensions().unwrap_or_default().into();
-    let exif = decoder.exif().and_then(|exif| exif::Reader::new().read_raw(exif.clone()).ok());
-    let tag = |tag| Some(&exif.as_ref()?.get_field(tag, In::PRIMARY)?.value);
-    let dpi = jfif_dpi(&bytes).or_else(|| exif_dpi(tag));
+    let exif = Exif::read(decoder.exif().map(Vec::as_slice));
+    let dpi = jfif_dpi(&bytes).or_else(|| exif.dpi());
     if !pictures.admit(size, dpi)? {
         return Ok(Grey::stand_in());
     }
@@ -35,24 +34,13 @@ pub fn decode(bytes: &[u8], pictures: &mut Pictures) -> Result<Grey> {
         if has_luma { (ColorSpace::Luma, Channels::Grey) } else { (ColorSpace::RGB, Channels::Rgb) };
     decoder.set_options(options.jpeg_set_out_colorspace(space));
     let pixels = channels.to_grey(decoder.decode().map_err(damaged)?);
-    Ok(Grey { size, pixels, dpi }.oriented(tag(Tag::Orientation).and_then(|value| value.get_uint(0)).unwrap_or(1)))
+    Ok(Grey { size, pixels, dpi }.oriented(exif.orientation()))
 }
 
 /// A JFIF segment comes first, with its unit and densities after its name and version.
 fn jfif_dpi(bytes: &[u8]) -> Option<Dpi> {
     let mut fields = Fields::new(FORMAT, bytes.get(6..)?.strip_prefix(b"JFIF\0")?);
     density(fields.skip(2).ok()?.number(1).ok()?, fields.pair().ok()?)
-}
-
-fn exif_dpi<'a>(tag: impl Fn(Tag) -> Option<&'a Value>) -> Option<Dpi> {
-    let in_centimetres = tag(Tag::ResolutionUnit).and_then(|value| value.get_uint(0)) == Some(3);
-    let along = |axis| match tag(axis)? {
-        Value::Rational(values) => {
-            Some(values.first()?.to_f32() * if in_centimetres { CENTIMETRES_AN_INCH } else { 1.0 })
-        }
-        _ => None,
-    };
-    Some([along(Tag::XResolution)?, along(Tag::YResolution)?])
 }
 
 /// NBIS, which wrote most lossless fingerprint files, marks their Huffman tables with class 1, where the standard has 0.

@@ -1,6 +1,7 @@
 //! Picture files, each decoded by its own library and brought to 8-bit grey.
 
 mod bitmap;
+mod exif;
 mod grey;
 mod jpeg;
 mod jpeg2000;
@@ -32,6 +33,7 @@ pub fn density(unit: usize, pixels: [usize; 2]) -> Option<Dpi> {
     match unit {
         1 => meaningful(pixels.map(|pixels| pixels as f32)),
         2 => meaningful(pixels.map(|pixels| match pixels {
+            98 => 250.0,
             197 => 500.0,
             394 => 1000.0,
             _ => pixels as f32 * CENTIMETRES_AN_INCH,

@@ -4,8 +4,11 @@ use png::{BitDepth, ColorType, Decoder, Encoder, PixelDimensions, Transformation
 use ridgetree_template::Image;
 
 use super::{
-    METRES_AN_INCH, Pictures, from_pixels_a_metre,
+    METRES_AN_INCH, Pictures,
+    exif::Exif,
+    from_pixels_a_metre,
     grey::{Channels, Grey},
+    meaningful,
 };
 use crate::{FormatError, error::Result};
 
@@ -24,6 +27,8 @@ pub fn decode(bytes: &[u8], pictures: &mut Pictures) -> Result<Grey> {
     let mut reader = decoder.read_info().map_err(damaged)?;
     let density = reader.info().pixel_dims.filter(|density| density.unit == Unit::Meter);
     let dpi = density.map(|density| from_pixels_a_metre([density.xppu as f32, density.yppu as f32]));
+    let exif = Exif::read(reader.info().exif_metadata.as_deref());
+    let dpi = dpi.and_then(meaningful).or_else(|| exif.dpi());
     if !pictures.admit(size, dpi)? {
         return Ok(Grey::stand_in());
     }
@@ -40,7 +45,7 @@ pub fn decode(bytes: &[u8], pictures: &mut Pictures) -> Result<Grey> {
     } else {
         channels.to_grey(samples)
     };
-    Ok(Grey { size: [frame.width as usize, frame.height as usize], pixels, dpi })
+    Ok(Grey { size: [frame.width as usize, frame.height as usize], pixels, dpi }.oriented(exif.orientation()))
 }
 
 /// A PNG file that states its resolution. `samples` has one byte a pixel for grey, or three for colour.

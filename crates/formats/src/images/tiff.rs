@@ -53,7 +53,7 @@ pub fn decode(bytes: &[u8], pictures: &mut Pictures) -> Result<Vec<Grey>> {
         if pictures.admit(size, dpi)? && number(&mut tiff, Tag::NewSubfileType).unwrap_or(0) & NOT_A_PAGE == 0 {
             check_jpeg_frames(&mut tiff, bytes)?;
             let pixels = pixels(&mut tiff, size, patched.is_some())?;
-            let orientation = number(&mut tiff, Tag::Orientation).unwrap_or(1);
+            let orientation = number(&mut tiff, Tag::Orientation);
             pages.push(Grey { size, pixels, dpi }.oriented(orientation));
         }
         if !tiff.more_images() {
@@ -96,6 +96,10 @@ fn check_jpeg_frames(tiff: &mut Tiff, file: &[u8]) -> Result<()> {
 }
 
 fn pixels(tiff: &mut Tiff, [width, _]: [usize; 2], has_palettes: bool) -> Result<Vec<u8>> {
+    // The decoder ignores this tag, and would mirror each run of eight pixels.
+    if number(tiff, Tag::FillOrder) == Some(2) {
+        return Err(FormatError::unsupported(FORMAT, "the bits of each byte are in reverse order (FillOrder 2)"));
+    }
     let colour = tiff.colortype().map_err(failure)?;
     let unsupported = || FormatError::unsupported(FORMAT, format_args!("pixels of type {colour:?}"));
     // Of separate planes the decoder gives the first, and any one colour shows the ridges.

@@ -103,7 +103,5 @@ fn crop(image: &Image, row: Row, first: usize) -> Option<Image> {
     if (columns.len().min(rows.len()) as f32) < MIN_BOX_INCHES * image.dpi()[0] {
         return None;
     }
-    let lines = image.pixels().chunks_exact(image.width()).skip(rows.start).take(rows.len());
-    Image::new(columns.len(), rows.len(), lines.flat_map(|line| &line[columns.clone()]).copied().collect(), image.dpi())
-        .ok()
+    image.crop(columns, rows)
 }

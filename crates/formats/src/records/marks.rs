@@ -52,7 +52,7 @@ pub fn template(marks: &[Mark], origin: Origin, size: Option<[usize; 2]>, dpi: D
         let quality = if (1..=100).contains(&mark.quality) { mark.quality as f32 / 100.0 } else { UNSTATED_QUALITY };
         Minutia::new(x, y, -radians, quality, mark.kind)
     };
-    Ok(Template::new(size.map(|side| side as u16), Template::FOREIGN, marks.iter().map(minutia).collect(), None))
+    Ok(Template::from_minutiae(size.map(|side| side as u16), marks.iter().map(minutia).collect()))
 }
 
 impl From<&Minutia> for Mark {

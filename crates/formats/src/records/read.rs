@@ -3,7 +3,12 @@
 use ridgetree_template::{DPI, MinutiaKind};
 
 use super::{Mark, Origin, skip_capture_details, template};
-use crate::{Content, FormatError, MAX_VIEWS, Position, View, bytes::Fields, error::Result, images::density};
+use crate::{
+    Content, FormatError, MAX_VIEWS, Position, View,
+    bytes::Fields,
+    error::Result,
+    images::{Dpi, density},
+};
 
 pub const MINUTIAE_MAGIC: &[u8] = b"FMR\0";
 
@@ -23,6 +28,16 @@ struct Header {
     pixels_a_centimetre: [usize; 2],
     turn: f32,
     has_qualities: bool,
+}
+
+impl Header {
+    fn dpi(&self) -> Option<Dpi> {
+        /// A longer side that is a fingertip's at 500 dpi, and at 500 pixels a centimetre no more than 16 mm.
+        const SMALL_SIDE: usize = 800;
+        // Without ridges, nothing later could notice a record that has dpi where pixels a centimetre belong.
+        let is_dpi = self.pixels_a_centimetre == [500; 2] && self.size.iter().all(|&side| side <= SMALL_SIDE);
+        density(if is_dpi { 1 } else { 2 }, self.pixels_a_centimetre)
+    }
 }
 
 struct Views {
@@ -125,7 +140,7 @@ impl Views {
             return Err(FormatError::TooManyViews);
         }
         if !marks.is_empty() {
-            let dpi = self.dpi.map(|dpi| [dpi; 2]).or(density(2, header.pixels_a_centimetre)).unwrap_or([DPI; 2]);
+            let dpi = self.dpi.map(|dpi| [dpi; 2]).or(header.dpi()).unwrap_or([DPI; 2]);
             let position = Position::One(Position::from_code(header.position).unwrap_or_default().finger());
             let content = Content::Template(template(&marks, Origin::TopLeft, Some(header.size), dpi)?);
             self.found.push(View { position, content });

@@ -19,6 +19,7 @@ const UNKNOWN_VENDOR: u16 = 0x0103;
 
 /// A format that a template can be written in. Only the native one keeps the ridge cells.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum TemplateFormat {
     /// [`Template::to_bytes`].
     #[default]
@@ -34,7 +35,8 @@ pub enum TemplateFormat {
 }
 
 impl TemplateFormat {
-    /// Every format.
+    /// Every format. Hidden, since its type changes with each new one.
+    #[doc(hidden)]
     pub const ALL: [Self; 5] = [Self::Native, Self::Iso2005, Self::Iso2011, Self::Ansi378, Self::Xyt];
 
     /// The name that users choose it by.

@@ -8,8 +8,11 @@ use crate::{FormatError, MAX_MINUTIAE, error::Result};
 /// Ample for four numbers in aligned columns.
 const MAX_LINE_BYTES: usize = 200;
 
-/// By chance, this many minutiae all point into one half of the circle in 1 print of 65,536.
-const ENOUGH_TO_TELL_UNITS: usize = 16;
+/// Neighbouring minutiae often point the same way, but this many hardly ever all point into one half of the circle.
+const ENOUGH_TO_TELL_UNITS: usize = 32;
+
+/// `mindtct` knows 32 directions. This is the step between them in units of 2 degrees.
+const M1_STEP: f32 = 180.0 / 32.0;
 
 /// Gives `None` for bytes that do not start with such a line.
 pub fn decode_xyt(bytes: &[u8], dpi: Option<f32>) -> Result<Option<Template>> {
@@ -29,12 +32,21 @@ pub fn decode_xyt(bytes: &[u8], dpi: Option<f32>) -> Result<Option<Template>> {
         return Ok(None);
     }
     // By default y runs up and angles point away from the ridge. `mindtct -m1` follows ANSI 378, in units of 2 degrees.
-    let is_m1 = marks.len() >= ENOUGH_TO_TELL_UNITS && marks.iter().all(|mark| (0.0..180.0).contains(&mark.degrees));
+    let is_m1 = is_in_double_degrees(&marks);
     for mark in &mut marks {
         mark.degrees += if is_m1 { mark.degrees } else { 180.0 };
     }
     let origin = if is_m1 { Origin::TopLeft } else { Origin::BottomLeft };
     template(&marks, origin, None, [dpi.unwrap_or(DPI); 2]).map(Some)
+}
+
+fn is_in_double_degrees(marks: &[Mark]) -> bool {
+    let step = |mark: &Mark| (mark.degrees / M1_STEP).round();
+    let is_on_a_step = |mark: &Mark| (mark.degrees - step(mark) * M1_STEP).abs() < 1.0;
+    // In whole degrees, its directions fall on the even steps alone.
+    let has_m1_steps = marks.iter().all(is_on_a_step) && marks.iter().any(|mark| step(mark) % 2.0 == 1.0);
+    marks.iter().all(|mark| (0.0..180.0).contains(&mark.degrees))
+        && (has_m1_steps || marks.len() >= ENOUGH_TO_TELL_UNITS)
 }
 
 fn mark(line: &str) -> Option<Mark> {

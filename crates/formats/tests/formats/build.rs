@@ -35,6 +35,19 @@ pub fn png(colour: png::ColorType, depth: png::BitDepth, samples: &[u8]) -> Vec<
     out
 }
 
+/// A big-endian Exif block with an orientation and a resolution.
+pub fn exif(orientation: u16, dpi: [u32; 2]) -> Vec<u8> {
+    const SHORT: u32 = 3;
+    const RATIONAL: u32 = 5;
+    let entries = [
+        [274 << 16 | SHORT, 1, u32::from(orientation) << 16],
+        [282 << 16 | RATIONAL, 1, 50],
+        [283 << 16 | RATIONAL, 1, 58],
+    ];
+    let words = entries.into_iter().flatten().chain([0, dpi[0], 1, dpi[1], 1]);
+    b"MM\0*\0\0\0\x08\0\x03".iter().copied().chain(words.flat_map(u32::to_be_bytes)).collect()
+}
+
 pub fn tiff<C: ColorType>(pages: usize, samples: &[C::Inner], tags: &[(Tag, &[u16])]) -> Vec<u8>
 where
     [C::Inner]: TiffValue,

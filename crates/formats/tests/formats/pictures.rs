@@ -86,6 +86,41 @@ fn each_orientation_puts_the_first_stored_pixel_in_its_corner() {
 }
 
 #[test]
+fn the_exif_block_of_a_png_or_jpeg_gives_its_orientation_and_dpi() {
+    for orientation in 1..=8 {
+        let exif = build::exif(orientation, [500, 1000]);
+        let mut png = Vec::new();
+        let mut writer = png::Encoder::new(&mut png, WIDTH as u32, HEIGHT as u32).write_header().unwrap();
+        writer.write_chunk(png::chunk::eXIf, &exif).unwrap();
+        writer.write_image_data(&build::pixels()).unwrap();
+        writer.finish().unwrap();
+        // In place of the JFIF segment.
+        let start = [0xff, 0xd8, 0xff, 0xe1, 0, 8 + exif.len() as u8];
+        let jpeg = [&start[..], b"Exif\0\0", &exif, &build::lossless_jpeg(0)[20..]].concat();
+        let expected = views(&build::tiff::<Gray8>(1, &build::pixels(), &[(Tag::Orientation, &[orientation])]));
+        assert_eq!(image_of(&expected[0]).dpi()[0], if orientation < 5 { 500.0 } else { 1000.0 });
+        assert_eq!([views(&png), views(&jpeg)], [expected.clone(), expected], "{orientation}");
+    }
+}
+
+#[test]
+fn deep_samples_in_a_narrow_band_keep_their_contrast() {
+    let darkest = build::pixels().into_iter().min().unwrap();
+    let files = [
+        build::tiff::<Gray16>(1, &samples(|grey| [30_000 + 2 * u16::from(grey)]), &[]),
+        build::tiff::<Gray16>(1, &samples(|grey| [u16::from(!grey) << 4]), &[(Tag::PhotometricInterpretation, &[0])]),
+    ];
+    for file in files {
+        assert!(image_of(&views(&file)[0]).pixels() == samples(|grey| [grey - darkest]));
+    }
+}
+
+#[test]
+fn a_tiff_with_its_bits_reversed_is_refused() {
+    assert!(refusal(&build::tiff::<Gray8>(1, &build::pixels(), &[(Tag::FillOrder, &[2])])).contains("FillOrder 2"));
+}
+
+#[test]
 fn every_page_is_a_view_up_to_the_limit() {
     assert_eq!(views(&build::tiff::<Gray8>(3, &build::pixels(), &[])).len(), 3);
     assert!(refusal(&build::tiff::<Gray8>(65, &build::pixels(), &[])).contains("limit of 64"));

@@ -43,6 +43,27 @@ fn a_record_is_brought_to_500_dpi() {
 }
 
 #[test]
+fn a_records_resolution_is_read_as_it_was_meant() {
+    for (stated, side, read) in [(98, 400, 800), (0, 400, 400), (500, 400, 400), (500, 1270, 500), (1000, 2540, 500)] {
+        let mut record = TemplateFormat::Iso2005.encode(&build::template(), Finger::UNKNOWN);
+        record[14..22].copy_from_slice([side, side, stated, stated].map(u16::to_be_bytes).as_flattened());
+        assert_eq!(template_of(&views(&record)[0]).size(), [read; 2], "{stated}");
+    }
+}
+
+#[test]
+fn the_convention_of_a_short_text_is_told_by_the_steps_of_its_angles() {
+    let first_direction = |angles: &[u32]| {
+        let text: String = angles.iter().zip(0..).map(|(angle, n)| format!("9 9 {angle} {}\n", 90 - 2 * n)).collect();
+        template_of(&views(text.as_bytes())[0]).minutiae()[0].direction
+    };
+    let [as_default, as_m1] = [96, 192];
+    assert_eq!(first_direction(&[45, 39, 135, 129, 50]), as_m1);
+    assert_eq!(first_direction(&[45, 34, 56, 67, 79]), as_default);
+    assert_eq!(first_direction(&(45..65).collect::<Vec<_>>()), as_default);
+}
+
+#[test]
 fn text_in_the_ansi_convention_is_told_by_its_angles() {
     let written = build::template();
     let line = |m: &ridgetree_template::Minutia| {
