@@ -22,6 +22,8 @@ fn main() -> Result<()> {
         build::wsq(),
         build::empty_jpeg_2000(20, 20, 1, 15),
         build::lossless_jpeg(1),
+        build::png_with_exif(5, [500; 2]),
+        build::jpeg_with_exif(5, [500; 2]),
     ];
     let mut records = TemplateFormat::ALL.map(|format| format.encode(&PRINT, Finger::UNKNOWN))[1..].to_vec();
     records.push(TemplateFormat::Xyt.encode(&build::template(), Finger::UNKNOWN));

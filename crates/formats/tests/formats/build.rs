@@ -36,7 +36,7 @@ pub fn png(colour: png::ColorType, depth: png::BitDepth, samples: &[u8]) -> Vec<
 }
 
 /// A big-endian Exif block with an orientation and a resolution.
-pub fn exif(orientation: u16, dpi: [u32; 2]) -> Vec<u8> {
+fn exif(orientation: u16, dpi: [u32; 2]) -> Vec<u8> {
     const SHORT: u32 = 3;
     const RATIONAL: u32 = 5;
     let entries = [
@@ -46,6 +46,22 @@ pub fn exif(orientation: u16, dpi: [u32; 2]) -> Vec<u8> {
     ];
     let words = entries.into_iter().flatten().chain([0, dpi[0], 1, dpi[1], 1]);
     b"MM\0*\0\0\0\x08\0\x03".iter().copied().chain(words.flat_map(u32::to_be_bytes)).collect()
+}
+
+pub fn png_with_exif(orientation: u16, dpi: [u32; 2]) -> Vec<u8> {
+    let mut out = Vec::new();
+    let mut writer = png::Encoder::new(&mut out, WIDTH as u32, HEIGHT as u32).write_header().unwrap();
+    writer.write_chunk(png::chunk::eXIf, &exif(orientation, dpi)).unwrap();
+    writer.write_image_data(&pixels()).unwrap();
+    writer.finish().unwrap();
+    out
+}
+
+pub fn jpeg_with_exif(orientation: u16, dpi: [u32; 2]) -> Vec<u8> {
+    const AFTER_JFIF: usize = 20;
+    let exif = exif(orientation, dpi);
+    [&[0xff, 0xd8, 0xff, 0xe1, 0, 8 + exif.len() as u8][..], b"Exif\0\0", &exif, &lossless_jpeg(0)[AFTER_JFIF..]]
+        .concat()
 }
 
 pub fn tiff<C: ColorType>(pages: usize, samples: &[C::Inner], tags: &[(Tag, &[u16])]) -> Vec<u8>

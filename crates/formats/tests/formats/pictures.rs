@@ -88,15 +88,7 @@ fn each_orientation_puts_the_first_stored_pixel_in_its_corner() {
 #[test]
 fn the_exif_block_of_a_png_or_jpeg_gives_its_orientation_and_dpi() {
     for orientation in 1..=8 {
-        let exif = build::exif(orientation, [500, 1000]);
-        let mut png = Vec::new();
-        let mut writer = png::Encoder::new(&mut png, WIDTH as u32, HEIGHT as u32).write_header().unwrap();
-        writer.write_chunk(png::chunk::eXIf, &exif).unwrap();
-        writer.write_image_data(&build::pixels()).unwrap();
-        writer.finish().unwrap();
-        // In place of the JFIF segment.
-        let start = [0xff, 0xd8, 0xff, 0xe1, 0, 8 + exif.len() as u8];
-        let jpeg = [&start[..], b"Exif\0\0", &exif, &build::lossless_jpeg(0)[20..]].concat();
+        let [png, jpeg] = [build::png_with_exif, build::jpeg_with_exif].map(|file| file(orientation, [500, 1000]));
         let expected = views(&build::tiff::<Gray8>(1, &build::pixels(), &[(Tag::Orientation, &[orientation])]));
         assert_eq!(image_of(&expected[0]).dpi()[0], if orientation < 5 { 500.0 } else { 1000.0 });
         assert_eq!([views(&png), views(&jpeg)], [expected.clone(), expected], "{orientation}");
