@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use ridgetree::{Image, Position};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::manifest;
+use crate::manifest::{self, Manifest};
 
 /// A file, with what a manifest says about it.
 #[derive(Clone, Default)]
@@ -50,7 +50,7 @@ pub fn parse_dpi(text: &str) -> Result<f32> {
 #[derive(Clone, Copy)]
 pub struct Inputs<'a> {
     pub paths: &'a [PathBuf],
-    pub manifest: Option<&'a Path>,
+    pub manifest: Option<Manifest<'a>>,
     /// The command's own gallery or output folder, which is passed over if it lies below a typed one.
     pub own_folder: &'a Path,
 }
@@ -61,14 +61,14 @@ impl<'a> Inputs<'a> {
     /// In the order given, and by name within a folder. Nothing is read ahead, so a million cost no memory.
     pub fn files(self) -> Result<Files<'a>> {
         Ok(match self.manifest {
-            Some(path) => Box::new(manifest::read(path)?),
+            Some(manifest) => Box::new(manifest::read(manifest)?),
             None => Box::new(self.paths.iter().flat_map(move |path| self.below(path))),
         })
     }
 
     /// Takes a pass of its own, which a manifest from a pipe does not allow.
     pub fn count(self) -> Option<usize> {
-        self.manifest.is_none_or(Path::is_file).then(|| self.files().ok().map(Iterator::count))?
+        self.manifest.is_none_or(|manifest| manifest.path.is_file()).then(|| self.files().ok().map(Iterator::count))?
     }
 
     fn below(self, path: &'a Path) -> Files<'a> {

@@ -4,6 +4,7 @@ mod batch;
 mod commands;
 mod console;
 mod drawing;
+mod experiments;
 mod inputs;
 #[cfg(unix)]
 mod local;
@@ -12,6 +13,7 @@ mod queries;
 mod reading;
 mod status;
 mod table;
+mod values;
 mod voting;
 
 use std::{env, io, process::ExitCode};

@@ -192,10 +192,5 @@ impl<A> Report<A> {
 }
 
 pub fn outcome_text(outcome: Outcome) -> String {
-    let text = match outcome {
-        Outcome::Match => "match",
-        Outcome::NoMatch => "no match",
-        Outcome::Inconclusive => "inconclusive",
-    };
-    text.to_owned()
+    outcome.name().replace('_', " ")
 }

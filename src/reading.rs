@@ -1,14 +1,15 @@
 //! From a file to its prints, under the options that every command which reads one shares.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use ridgetree::{Extractor, Image, Position, report::Reading};
 use ridgetree_formats::read_file;
 
 use crate::{
     console::note,
     inputs::{Input, parse_dpi},
+    manifest::{Heading, Manifest},
 };
 
 #[derive(clap::Args, Clone, Default)]
@@ -25,6 +26,25 @@ pub struct ReadOptions {
     /// The size of headerless images of one byte a pixel
     #[arg(long, value_name = "WxH", value_parser = ridgetree::ReadOptions::parse_size)]
     raw: Option<[usize; 2]>,
+}
+
+/// For a command that has `--manifest`.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Manifest options")]
+pub struct ManifestOptions {
+    /// What the manifest calls path, subject, finger or dpi, such as subject="Person ID"
+    #[arg(long, value_name = "NAME=HEADING", requires = "manifest", conflicts_with = "paths")]
+    column: Vec<Heading>,
+
+    /// The folder that its paths start at [default: the manifest's]
+    #[arg(long, value_name = "DIR", requires = "manifest", conflicts_with = "paths")]
+    root: Option<PathBuf>,
+}
+
+impl ManifestOptions {
+    pub fn of<'a>(&'a self, manifest: Option<&'a Path>) -> Option<Manifest<'a>> {
+        manifest.map(|path| Manifest { path, root: self.root.as_deref(), headings: &self.column })
+    }
 }
 
 /// With a warning of a doubtful resolution, which a query needs only if it finds nothing.
@@ -54,11 +74,4 @@ impl ReadOptions {
         let options = ridgetree::ReadOptions { dpi: input.dpi.or(self.dpi), raw: self.raw, position };
         Ok(Reading::new(extractor, &read_file(&input.path)?, &options)?)
     }
-}
-
-/// A false match rate.
-pub fn parse_rate(text: &str) -> Result<f64> {
-    let rate = text.parse()?;
-    ensure!(rate > 0.0 && rate < 1.0, "give a share above 0 and below 1, such as 0.001");
-    Ok(rate)
 }

@@ -3,16 +3,16 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ridgetree::{Extractor, Gallery, VotingIndex, VotingMethod};
 
-use crate::console::note;
+use crate::{console::note, values::one_of};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The papers' methods")]
 pub struct VotingOptions {
     /// Prepare for these search methods; a gallery remembers them
-    #[arg(long, value_name = "METHODS", value_delimiter = ',', ignore_case = true, value_parser = method_parser())]
+    #[arg(long, value_name = "METHODS", value_delimiter = ',', ignore_case = true)]
+    #[arg(value_parser = one_of(&VotingMethod::ALL, VotingMethod::name))]
     with: Vec<VotingMethod>,
 
     /// Use the papers' own parameters
@@ -22,12 +22,6 @@ pub struct VotingOptions {
     /// Change a parameter, such as paths.minutiae=7 or sift.bits=100
     #[arg(long, value_name = "NAME=VALUE", requires = "with")]
     set: Vec<String>,
-}
-
-fn method_parser() -> impl TypedValueParser<Value = VotingMethod> {
-    let named = |name: String| VotingMethod::ALL.into_iter().find(|method| method.name().eq_ignore_ascii_case(&name));
-    PossibleValuesParser::new(VotingMethod::ALL.map(VotingMethod::name))
-        .try_map(move |name| named(name).ok_or("no such method"))
 }
 
 impl VotingOptions {

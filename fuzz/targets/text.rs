@@ -4,7 +4,7 @@
 #[allow(dead_code, reason = "the manifest's reader needs only part of it")]
 #[path = "../../src/inputs.rs"]
 mod inputs;
-#[path = "../../src/manifest.rs"]
+#[path = "../../src/manifest/mod.rs"]
 mod manifest;
 
 use ridgetree::{Archive, Gallery, Method, Print, SearchOptions, VotingMethod};
@@ -14,7 +14,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let path = folder.path().join("input");
     std::fs::write(&path, bytes).unwrap();
     if !bytes.starts_with(b"{") {
-        manifest::read(&path).into_iter().flatten().for_each(drop);
+        let manifest = manifest::Manifest { path: &path, root: None, headings: &[] };
+        manifest::read(manifest).into_iter().flatten().for_each(drop);
     } else if let Ok(archive) = Archive::open(&path) {
         let gallery = Gallery::open_or_create(folder.path().join("gallery")).unwrap();
         let _ = gallery.import(&archive, |_, _| {});

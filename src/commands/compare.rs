@@ -8,12 +8,13 @@ use crate::{
     console::{Console, note, print_json, print_text},
     drawing,
     queries::Answer,
-    reading::{ReadOptions, parse_rate},
+    reading::ReadOptions,
     status::Status,
     table::{
         Column::{Number, Text},
         Table,
     },
+    values::parse_rate,
 };
 
 /// Check whether two files show the same finger (1:1)

@@ -5,18 +5,18 @@ use ridgetree::{Band, DedupOptions, DuplicatePair};
 
 use crate::{
     console::{Console, Line, counted, follow, note, print_text},
-    reading::parse_rate,
     status::Status,
     table::{
         Column::{Number, Text},
         Table,
     },
+    values::{parse_effort, parse_rate},
 };
 
 /// Find the subjects that are enrolled more than once
 ///
 /// A run that is killed goes on where it stopped, and a later one searches only the new prints. The exit code is 0 if
-/// there are duplicates and 1 if there are none.
+/// there are duplicates and 1 if there are none. `merge` or `not-duplicate` settles a pair.
 #[derive(clap::Args)]
 pub struct Dedup {
     /// The gallery's folder or postgres:// URL
@@ -38,20 +38,16 @@ pub struct Dedup {
     #[arg(long)]
     restart: bool,
 
-    /// Remember that two subjects are different people, and search nothing
-    #[arg(long, num_args = 2, value_names = ["SUBJECT", "OTHER"], action = clap::ArgAction::Set)]
-    not_duplicate: Vec<String>,
-
     /// The chance that the whole run marks any false pair as certain
     #[arg(long, value_name = "P", default_value_t = DedupOptions::default().certain_fpir, value_parser = parse_rate)]
     fpir: f64,
 
     /// The false pairs to review for each subject, at most
     #[arg(long, value_name = "P", default_value_t = DedupOptions::default().review_fpir, value_parser = parse_rate)]
-    review: f64,
+    review_fpir: f64,
 
     /// The work spent in the index: more takes longer and finds more of the poor prints
-    #[arg(long, value_name = "X", default_value_t = DedupOptions::default().effort)]
+    #[arg(long, value_name = "X", default_value_t = DedupOptions::default().effort, value_parser = parse_effort)]
     effort: f32,
 }
 
@@ -59,14 +55,9 @@ impl Dedup {
     pub fn run(self, console: Console) -> Result<Status> {
         let (gallery, against) =
             (ridgetree_cluster::open(&self.gallery)?, self.against.map(ridgetree_cluster::open).transpose()?);
-        if let [subject, other] = &self.not_duplicate[..] {
-            gallery.not_duplicate(subject, other, against.as_ref())?;
-            note(format_args!("{subject} and {other} will not be reported again"));
-            return Ok(Status::Success);
-        }
         let options = DedupOptions {
             certain_fpir: self.fpir,
-            review_fpir: self.review,
+            review_fpir: self.review_fpir,
             effort: self.effort,
             only_new: self.new,
             restart: self.restart,

@@ -14,13 +14,13 @@ use ridgetree_server::{Config, Limits, Sample, Server, Transport};
 use ridgetree_synth::SyntheticFinger;
 use serde_json::json;
 
-use super::serve::parse_address;
 use crate::{
     Cli,
     batch::{self, Pace},
     console::{Console, print_json, print_text},
     status::Status,
     table::printable,
+    values::parse_address,
 };
 
 const SEED: u64 = 1;

@@ -16,12 +16,13 @@ use crate::{
     batch::{self, Pace},
     console::{Console, Line, counted, note, progress},
     inputs::{Input, Inputs},
-    reading::{ReadOptions, parse_rate, show_notes},
+    reading::{ManifestOptions, ReadOptions, show_notes},
     status::Status,
     table::{
         Column::{Number, Text},
         Table,
     },
+    values::parse_rate,
     voting::VotingOptions,
 };
 
@@ -73,6 +74,9 @@ pub struct Enroll {
     read: ReadOptions,
 
     #[command(flatten)]
+    sheet: ManifestOptions,
+
+    #[command(flatten)]
     voting: VotingOptions,
 }
 
@@ -113,7 +117,8 @@ struct Tally {
 
 impl Enroll {
     pub fn run(self, console: Console) -> Result<Status> {
-        let inputs = Inputs { paths: &self.paths, manifest: self.manifest.as_deref(), own_folder: &self.gallery };
+        let manifest = self.sheet.of(self.manifest.as_deref());
+        let inputs = Inputs { paths: &self.paths, manifest, own_folder: &self.gallery };
         let files = inputs.files()?;
         let gallery = self.voting.open_or_create(&self.gallery)?;
         if self.keep_images {

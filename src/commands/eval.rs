@@ -1,27 +1,24 @@
-use std::{
-    fs,
-    path::PathBuf,
-    sync::{Mutex, PoisonError},
-};
+use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result};
-use clap::builder::{PossibleValue, PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
-use indicatif::ProgressBar;
+use clap::builder::{PossibleValue, RangedU64ValueParser};
 use ridgetree::ReadOptions;
 use ridgetree_eval::{
-    Dataset, Experiment, Lab, Method, Options, Progress,
+    Dataset, Experiment, Lab, Method, Options,
     report::{Report, Value},
 };
 use serde_json::Map;
 
 use crate::{
-    console::{Console, counted, note, print_json, print_text, progress},
+    console::{Console, counted, note, print_json, print_text},
+    experiments::{Bars, name_the_unused},
     inputs::parse_dpi,
     status::Status,
     table::{
         Column::{Number, Text},
         Table,
     },
+    values::{one_of, parse_effort},
 };
 
 /// Beyond this, a gallery would take days to make and terabytes to hold.
@@ -44,12 +41,12 @@ pub struct Eval {
         value_delimiter = ',',
         default_value = "pairs,search,partial,tree,tree-synthetic,sift"
     )]
-    #[arg(value_parser = one_of(Experiment::ALL, |experiment| (experiment.name, experiment.about)))]
+    #[arg(value_parser = one_of(Experiment::ALL, |experiment| PossibleValue::new(experiment.name).help(experiment.about)))]
     run: Vec<Experiment>,
 
     /// The methods that search and partial try
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', default_value = "auto,exhaustive")]
-    #[arg(value_parser = one_of(Method::ALL, |method| (method.name, method.about)))]
+    #[arg(value_parser = one_of(Method::ALL, |method| PossibleValue::new(method.name).help(method.about)))]
     methods: Vec<Method>,
 
     /// Enroll this many of each finger's impressions, and search for the others
@@ -69,7 +66,7 @@ pub struct Eval {
     sizes: Vec<usize>,
 
     /// The efforts that growth tries
-    #[arg(long, value_name = "X,...", value_delimiter = ',', default_values_t = Options::default().efforts)]
+    #[arg(long, value_name = "X,...", value_delimiter = ',', default_values_t = Options::default().efforts, value_parser = parse_effort)]
     efforts: Vec<f32>,
 
     /// It tries them at the largest of its sizes up to this one
@@ -101,74 +98,24 @@ fn count() -> RangedU64ValueParser<usize> {
     (1..=MAX_STRANGERS).into()
 }
 
-/// `describe` gives an item's name and its help.
-fn one_of<T: Copy + Send + Sync + 'static>(
-    items: &'static [T],
-    describe: fn(&T) -> (&'static str, &'static str),
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(items.iter().map(describe).map(|(name, help)| PossibleValue::new(name).help(help)))
-        .try_map(move |name| items.iter().copied().find(|item| describe(item).0 == name).ok_or("unknown name"))
-}
-
-/// A bar for each task in turn.
-pub struct Bars(Mutex<ProgressBar>);
-
-impl Default for Bars {
-    fn default() -> Self {
-        Self(Mutex::new(ProgressBar::hidden()))
-    }
-}
-
-impl Bars {
-    fn show(&self, bar: ProgressBar) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = bar;
-    }
-}
-
-impl Progress for Bars {
-    fn begin(&self, task: &str, steps: usize) {
-        self.show(progress(&task.replace(|c: char| c.is_control() || "{}".contains(c), ""), || Some(steps)));
-    }
-
-    fn advance(&self, steps: usize) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).inc(steps as u64);
-    }
-}
-
 impl Eval {
     pub fn run(self, console: Console) -> Result<Status> {
-        let Self {
-            folder,
-            out,
-            run,
-            methods,
-            enrolled,
-            probes,
-            strangers,
-            sizes,
-            efforts,
-            efforts_at,
-            users,
-            repeats,
-            seed,
-            dpi,
-            raw,
-        } = self;
+        let Self { folder, out, run, dpi, raw, .. } = self;
         let options = Options {
-            enrolled,
-            probes,
-            methods: once_each(methods, |method| method.name),
-            strangers,
-            sizes,
-            efforts,
-            efforts_at,
-            users,
-            repeats,
-            seed,
+            enrolled: self.enrolled,
+            probes: self.probes,
+            methods: once_each(self.methods, |method| method.name),
+            strangers: self.strangers,
+            sizes: self.sizes,
+            efforts: self.efforts,
+            efforts_at: self.efforts_at,
+            users: self.users,
+            repeats: self.repeats,
+            seed: self.seed,
         };
         let bars = Bars::default();
         let dataset = Dataset::load(&folder, &ReadOptions { dpi, raw, position: None }, &bars)?;
-        bars.show(ProgressBar::hidden());
+        bars.clear();
         let mut status = name_the_unused(&dataset);
 
         fs::create_dir_all(&out).with_context(|| out.display().to_string())?;
@@ -176,7 +123,7 @@ impl Eval {
         let mut report = Report { preface: preface(console), sections: Vec::new() };
         for experiment in [Experiment::PRINTS].into_iter().chain(once_each(run, |experiment| experiment.name)) {
             let section = (experiment.run)(&lab);
-            bars.show(ProgressBar::hidden());
+            bars.clear();
             match section {
                 Ok(section) => report.sections.push(section),
                 Err(error) => {
@@ -197,15 +144,6 @@ fn once_each<T>(mut items: Vec<T>, name: fn(&T) -> &'static str) -> Vec<T> {
     let mut seen = std::collections::HashSet::new();
     items.retain(|item| seen.insert(name(item)));
     items
-}
-
-pub fn name_the_unused(dataset: &Dataset) -> Status {
-    if let Some(first) = dataset.passed_over.first() {
-        let files = counted(dataset.passed_over.len() as u64, "file");
-        note(format_args!("passed over {files} not named <finger>_<impression>, such as {}", first.display()));
-    }
-    let failures = dataset.samples().filter_map(|sample| sample.print.as_ref().err());
-    failures.inspect(|error| note(error)).fold(Status::Success, |_, _| Status::Error)
 }
 
 fn preface(console: Console) -> Vec<String> {

@@ -7,7 +7,6 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ridgetree::{Print, report::finger_name};
 use ridgetree_formats::TemplateFormat;
 use serde::Serialize;
@@ -22,6 +21,7 @@ use crate::{
         Column::{Number, Text},
         Table,
     },
+    values::one_of,
     voting::VotingOptions,
 };
 
@@ -37,7 +37,8 @@ pub struct Extract {
     out: PathBuf,
 
     /// The format; only the native one keeps the ridges, which make matching more accurate
-    #[arg(long, default_value = TemplateFormat::default().name(), value_parser = format_parser())]
+    #[arg(long, default_value = TemplateFormat::default().name())]
+    #[arg(value_parser = one_of(&TemplateFormat::ALL, TemplateFormat::name))]
     format: TemplateFormat,
 
     #[command(flatten)]
@@ -45,11 +46,6 @@ pub struct Extract {
 
     #[command(flatten)]
     voting: VotingOptions,
-}
-
-fn format_parser() -> impl TypedValueParser<Value = TemplateFormat> {
-    let named = |name: String| TemplateFormat::ALL.into_iter().find(|format| format.name() == name).unwrap_or_default();
-    PossibleValuesParser::new(TemplateFormat::ALL.map(TemplateFormat::name)).map(named)
 }
 
 #[derive(Serialize, Default)]

@@ -4,9 +4,9 @@ use anyhow::{Context, Result};
 use ridgetree::ReadOptions;
 use ridgetree_eval::{Dataset, HeldOut, Refit};
 
-use super::eval::{Bars, name_the_unused};
 use crate::{
     console::{note, print_text},
+    experiments::{Bars, name_the_unused},
     inputs::parse_dpi,
     status::Status,
 };

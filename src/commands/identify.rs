@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::ValueEnum;
 use ridgetree::{Identification, Method, SearchOptions};
 use serde_json::json;
@@ -9,12 +9,13 @@ use crate::{
     console::Console,
     inputs::Inputs,
     queries::{Answer, Queries, outcome_text},
-    reading::{ReadOptions, parse_rate},
+    reading::{ManifestOptions, ReadOptions},
     status::Status,
     table::{
         Column::{Number, Text},
         Table,
     },
+    values::{parse_effort, parse_rate},
 };
 
 /// Find whose prints these are (1:N)
@@ -61,6 +62,9 @@ pub struct Identify {
 
     #[command(flatten)]
     read: ReadOptions,
+
+    #[command(flatten)]
+    sheet: ManifestOptions,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -75,12 +79,6 @@ enum MethodName {
     Sift,
 }
 
-fn parse_effort(text: &str) -> Result<f32> {
-    let effort = text.parse()?;
-    ensure!((0.05..=1000.0).contains(&effort), "give a number from 0.05 to 1000");
-    Ok(effort)
-}
-
 impl Identify {
     pub fn run(self, console: Console) -> Result<Status> {
         let gallery = ridgetree_cluster::open(&self.gallery)?;
@@ -89,7 +87,8 @@ impl Identify {
         let voting = matches!(method, Method::Voting { .. });
         let options =
             SearchOptions { top: self.top, fpir: self.fpir, effort: self.effort, method, parameters: self.set };
-        let inputs = Inputs { paths: &self.paths, manifest: self.manifest.as_deref(), own_folder: &self.gallery };
+        let manifest = self.sheet.of(self.manifest.as_deref());
+        let inputs = Inputs { paths: &self.paths, manifest, own_folder: &self.gallery };
         let mut absent = Identification::absent();
         if voting {
             absent["share_read"] = json!(null);

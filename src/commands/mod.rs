@@ -20,6 +20,7 @@ mod inspect;
 mod list;
 mod man;
 mod merge;
+mod not_duplicate;
 mod reextract;
 mod remove;
 mod rename;
@@ -49,6 +50,7 @@ pub enum Command {
     Rename(rename::Rename),
     Merge(merge::Merge),
     Dedup(dedup::Dedup),
+    NotDuplicate(not_duplicate::NotDuplicate),
     Serve(serve::Serve),
     Token(token::Token),
     Check(check::Check),
@@ -64,6 +66,7 @@ pub enum Command {
     Eval(eval::Eval),
     Completions(completions::Completions),
     Man(man::Man),
+    #[command(hide = true)] // It serves those who change the source.
     Fit(fit::Fit),
 }
 
@@ -83,6 +86,7 @@ impl Command {
             Self::Rename(command) => command.run(console),
             Self::Merge(command) => command.run(console),
             Self::Dedup(command) => command.run(console),
+            Self::NotDuplicate(command) => command.run(console),
             Self::Serve(command) => command.run(console),
             Self::Token(command) => command.run(console),
             Self::Check(command) => command.run(console),

@@ -1,6 +1,6 @@
 use std::{
     io::{self, IsTerminal, Write},
-    net::{SocketAddr, ToSocketAddrs},
+    net::SocketAddr,
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
@@ -15,6 +15,7 @@ use crate::{
     console::{Console, counted, note, print_json, print_text},
     status::Status,
     table::printable,
+    values::parse_address,
 };
 
 /// Serve a gallery over HTTP, with a web page
@@ -59,11 +60,6 @@ pub struct Serve {
     #[arg(long, value_name = "N", default_value_t = Limits::default().queue)]
     #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     queue: u16,
-}
-
-pub fn parse_address(text: &str) -> Result<SocketAddr> {
-    let address = text.to_socket_addrs().ok().and_then(|mut found| found.next());
-    address.context("give an address and a port, such as 127.0.0.1:8080")
 }
 
 impl Serve {

@@ -15,7 +15,7 @@ use serde_json::json;
 
 use crate::{
     batch::{self, Pace},
-    console::{Console, counted, note, print_json, progress},
+    console::{Console, counted, note, progress},
     status::Status,
 };
 
@@ -46,7 +46,7 @@ pub struct Synth {
     out: Option<PathBuf>,
 
     /// Enroll each finger as a subject of this gallery, and write no other files
-    #[arg(long, value_name = "DIR", group = "target")]
+    #[arg(long, value_name = "GALLERY", group = "target")]
     gallery: Option<PathBuf>,
 
     /// The same seed always gives the same fingers
@@ -128,17 +128,12 @@ impl Synth {
         drop(bar);
         let numbers = self.numbers();
         let [first, last] = [numbers.start, numbers.end - 1].map(|number| self.name(number));
-        if console.json {
-            print_json(&[json!({ "fingers": self.fingers, "prints": prints, "first": first, "last": last })])?;
-        } else {
-            let done = if self.out.is_some() { "wrote" } else { "enrolled" };
-            note(format_args!(
-                "{done} {} of {}, {first} to {last}",
-                counted(prints, "new print"),
-                counted(self.fingers, "finger")
-            ));
-        }
-        Ok(Status::Success)
+        let done = if self.out.is_some() { "wrote" } else { "enrolled" };
+        let (made, fingers) = (counted(prints, "new print"), counted(self.fingers, "finger"));
+        console.done(
+            json!({"fingers": self.fingers, "prints": prints, "first": first, "last": last}),
+            format_args!("{done} {made} of {fingers}, {first} to {last}"),
+        )
     }
 
     fn numbers(&self) -> Range<u64> {

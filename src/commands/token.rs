@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ridgetree::TokenScope;
 use serde_json::json;
 
@@ -9,6 +8,7 @@ use crate::{
     console::{Console, Line},
     status::Status,
     table::{Column::Text, Table},
+    values::one_of,
 };
 
 /// Make, list and revoke the tokens that `serve` accepts
@@ -29,7 +29,8 @@ enum Action {
         name: String,
 
         /// What it may do; admin is everything
-        #[arg(long, required = true, value_name = "SCOPES", value_delimiter = ',', value_parser = scope_parser())]
+        #[arg(long, required = true, value_name = "SCOPES", value_delimiter = ',')]
+        #[arg(value_parser = one_of(&TokenScope::ALL, TokenScope::name))]
         scope: Vec<TokenScope>,
     },
     /// List the tokens, without their secrets
@@ -45,11 +46,6 @@ enum Action {
         /// The token's name
         name: String,
     },
-}
-
-fn scope_parser() -> impl TypedValueParser<Value = TokenScope> {
-    let named = |name: String| TokenScope::ALL.into_iter().find(|scope| scope.name() == name).ok_or("no such scope");
-    PossibleValuesParser::new(TokenScope::ALL.map(TokenScope::name)).try_map(named)
 }
 
 impl Token {

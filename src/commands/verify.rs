@@ -8,12 +8,13 @@ use crate::{
     console::Console,
     inputs::Inputs,
     queries::{Answer, Queries, outcome_text},
-    reading::{ReadOptions, parse_rate},
+    reading::ReadOptions,
     status::Status,
     table::{
         Column::{Number, Text},
         Table,
     },
+    values::parse_rate,
 };
 
 /// Check prints against one enrolled subject (1:1)

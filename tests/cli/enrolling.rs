@@ -58,6 +58,17 @@ fn a_manifest_is_read_as_a_spreadsheet_saves_it() {
 }
 
 #[test]
+fn a_manifest_may_have_its_own_headings_and_lie_apart_from_its_files() {
+    let sandbox = Sandbox::new();
+    template(&sandbox, "scans/A.RTT", 1, 0);
+    sandbox.write("office/list.csv", "Person ID,Scan\n007,a.rtt\n");
+    let options = "--column 'subject=Person ID' --column path=scan --root scans";
+    sandbox.run(&format!("enroll g --manifest office/list.csv {options}"), 0);
+    assert_eq!(column(&sandbox.json(&format!("identify g --manifest office/list.csv {options}"), 0), "match"), ["007"]);
+    sandbox.run(&format!("enroll g scans --subject ann {options}"), 2);
+}
+
+#[test]
 fn a_gallery_inside_the_folder_that_is_read_is_passed_over() {
     let sandbox = Sandbox::new();
     template(&sandbox, "a.rtt", 1, 0);

@@ -14,7 +14,7 @@ fn sandbox() -> Sandbox {
 #[test]
 fn duplicates_are_found_and_then_merged_or_dismissed() {
     let sandbox = sandbox();
-    assert_eq!(sandbox.run("dedup people --fpir 1e-6 --review 1e-9 --new", 1).out, "");
+    assert_eq!(sandbox.run("dedup people --fpir 1e-6 --review-fpir 1e-9 --new", 1).out, "");
     sandbox.run("enroll people again/3_1.rtt --subject =1+1", 0);
     sandbox.run("enroll people again/9_1.rtt --subject twin", 0);
     let csv = sandbox.run("dedup people --csv", 0).out;
@@ -25,13 +25,15 @@ fn duplicates_are_found_and_then_merged_or_dismissed() {
     sandbox.run("rename people twin zoë", 0);
     let found = sandbox.run("dedup people --json", 0);
     assert!(found.field("other") == ["zoë"] && found.err.contains("searched 0 prints"), "{}", found.out);
-    sandbox.run("dedup people --not-duplicate zoë 9", 0);
+    assert_eq!(sandbox.run("not-duplicate people zoë 9 --json", 0).field("outcome"), ["not_duplicate"]);
     sandbox.run("dedup people --restart", 1);
     assert_eq!(sandbox.run("list people 3 --json", 0).field("prints"), [2]);
 
     sandbox.run("enroll visitors again/12_1.rtt --subject guest", 0);
     let found = sandbox.run("dedup visitors --against people --json", 0);
     assert!(found.field("other")[0] == "12" && found.err.contains("1 pair certain"), "{}", found.out);
+    sandbox.run("not-duplicate visitors guest 12 --against people", 0);
+    sandbox.run("dedup visitors --against people", 1);
 }
 
 #[test]

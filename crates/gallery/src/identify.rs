@@ -50,7 +50,8 @@ impl SearchOptions {
     /// The most prints in one query: several impressions of ten fingers.
     pub const MAX_PROBES: usize = 64;
 
-    pub(crate) fn check(&self) -> Result<()> {
+    /// Refuses options that are out of range, as a search would.
+    pub fn check(&self) -> Result<()> {
         threshold("fpir", self.fpir, 1)?;
         if !self.parameters.is_empty() && !matches!(self.method, Method::Voting { .. }) {
             return Err(Error::Parameter("only the methods paths and sift have parameters".into()));
