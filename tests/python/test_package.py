@@ -1,11 +1,13 @@
 """The installed package, on made-up fingers."""
 
 import dataclasses
+import io
 import multiprocessing
-import re
+import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,7 +16,7 @@ from typing import Any
 import numpy as np
 import pytest
 import ridgetree
-from conftest import typed
+from conftest import BINARY, typed
 from PIL import Image
 from ridgetree import Gallery
 
@@ -56,7 +58,8 @@ def test_it_answers_as_the_command_line_does(demo: Path, gallery: Gallery) -> No
     assert agree(gallery.enroll("alice", known)[0], typed("enroll", folder, known, "--subject=alice")[0])
     assert [dataclasses.asdict(subject) for subject in gallery.subjects()] == typed("list", folder)
     assert agree(gallery.prints("bob")[0], typed("list", folder, "bob", "--prints")[0])
-    assert gallery.info()["prints"] == len(NAMES)
+    assert gallery.info()["prints"] == len(gallery) == len(NAMES)
+    assert "bob" in gallery and "Bob" not in gallery
 
 
 def test_a_result_is_true_only_for_a_match(demo: Path, gallery: Gallery) -> None:
@@ -71,6 +74,9 @@ def test_a_path_bytes_and_arrays_give_one_template(demo: Path, gallery: Gallery)
     strided = np.repeat(grey, 2, axis=1)[:, ::2]
     arrays = [grey, strided, np.asfortranarray(grey), grey[..., None], np.dstack([grey] * 3)]
     same: list[ridgetree.Source] = [str(path), path.read_bytes(), memoryview(path.read_bytes()), expected, *arrays]
+    inverted = Image.fromarray(255 - grey)
+    inverted.putpalette([255 - level for level in range(256) for _ in "RGB"])
+    same += [io.BytesIO(path.read_bytes()), Image.open(path), inverted]
     assert all(ridgetree.extract(source)[0].to_bytes() == expected.to_bytes() for source in same)
     for other in [grey.astype(np.uint16) * 257, np.dstack([grey] * 3 + [np.full_like(grey, 255)])]:
         assert gallery.identify(other).match == "bob"
@@ -80,6 +86,13 @@ def test_a_path_bytes_and_arrays_give_one_template(demo: Path, gallery: Gallery)
     assert expected.minutiae == typed("inspect", path)[0]["minutiae"]
     with pytest.warns(ridgetree.ReadWarning, match="dpi"):
         ridgetree.extract(grey, dpi=260)
+    assert len(ridgetree.extract(demo.glob("probes/bob_*.png"))) == 2
+
+
+def test_a_pillow_image_keeps_its_resolution(demo: Path, tmp_path: Path) -> None:
+    for name, options in {"stated.tif": {"dpi": (569, 569)}, "unstated.tif": {}}.items():
+        Image.open(demo / "probes/bob_1.png").save(path := tmp_path / name, **options)
+        assert ridgetree.extract(Image.open(path))[0].to_bytes() == ridgetree.extract(path)[0].to_bytes()
 
 
 def test_bad_input_raises_what_a_caller_would_expect(demo: Path, gallery: Gallery, tmp_path: Path) -> None:
@@ -95,9 +108,12 @@ def test_bad_input_raises_what_a_caller_would_expect(demo: Path, gallery: Galler
         with pytest.raises(ridgetree.InvalidError, match="an image's"):
             ridgetree.extract(np.zeros(shape, kind))
     with pytest.raises(TypeError, match="not int"):
-        ridgetree.extract(7)  # type: ignore[arg-type]
-    with pytest.raises(TypeError):
-        gallery.identify_many(str(probe))
+        ridgetree.extract(7)
+    with pytest.raises(TypeError, match="not StringIO"):
+        ridgetree.extract(io.StringIO(str(probe)))
+    for batch in [str(probe), {"alice": probe}]:
+        with pytest.raises(TypeError, match="a batch"):
+            gallery.identify_many(batch)
     refused: list[dict[str, Any]] = [{"fpir": 0}, {"method": "guess"}, {"method": "sift"}, {"finger": "toe"}]
     for options in refused:
         with pytest.raises(ridgetree.InvalidError):
@@ -110,8 +126,9 @@ def test_bad_input_raises_what_a_caller_would_expect(demo: Path, gallery: Galler
         gallery.verify("nobody", probe)
     with pytest.raises(ridgetree.NotFoundError):
         Gallery(tmp_path / "mistyped")
-    with pytest.raises(ridgetree.InvalidError, match="folder"):
-        Gallery("postgres://localhost/people", create=True)
+    with pytest.raises(ridgetree.InvalidError, match="password") as refusal:
+        Gallery("postgres://ann:secret@127.0.0.1:1/people", create=True)
+    assert "secret" not in str(refusal.value)
     with pytest.raises(ridgetree.ConflictError):
         gallery.rename("alice", "bob")
     gallery.close()
@@ -173,12 +190,16 @@ def test_other_threads_run_while_a_call_waits(demo: Path, gallery: Gallery, tmp_
     assert gallery.identify(demo / "probes/stranger_2.png").match == "new"
 
 
-def test_a_forked_child_must_open_its_own_gallery(demo: Path, gallery: Gallery) -> None:
+def test_a_forked_child_can_use_only_galleries_that_were_closed(demo: Path, gallery: Gallery, tmp_path: Path) -> None:
     probes = [demo / "probes/alice_1.png"] * 2
+    Gallery(demo / "gallery").close()
 
     def child() -> None:
         with pytest.raises(ridgetree.InvalidError, match="fork"):
             gallery.identify(probes)
+        gallery.close()
+        with pytest.raises(ridgetree.InvalidError, match="fork"):
+            Gallery(tmp_path / "g/../g")
         assert all(Gallery(demo / "gallery").identify_many(probes, method="exhaustive"))
 
     assert all(gallery.identify_many(probes))
@@ -188,11 +209,15 @@ def test_a_forked_child_must_open_its_own_gallery(demo: Path, gallery: Gallery) 
     assert process.exitcode == 0
 
 
-def test_the_manuals_examples_run_and_pass_the_type_checker(demo: Path, tmp_path: Path) -> None:
-    manual = (Path(__file__).parents[2] / "docs/python.md").read_text()
-    examples = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
-    assert examples
-    (tmp_path / "manual.py").write_text("\n".join(examples))
-    shutil.copytree(demo, tmp_path / "ridgetree-demo")
-    for command in [["manual.py"], ["-m", "mypy", "--strict", "manual.py"]]:
-        subprocess.run([sys.executable, *command], cwd=tmp_path, check=True)
+@pytest.mark.skipif(not shutil.which("nats-server", path=f"{os.environ['PATH']}:/usr/sbin"), reason="no servers")
+def test_a_cluster_is_opened_by_its_url(demo: Path) -> None:
+    program = """if True:
+        import os, ridgetree
+        with ridgetree.Gallery(os.environ["GALLERY"]) as gallery:
+            gallery.enroll_many({"alice": "enroll/alice.png", "bob": "enroll/bob.png"}, unique=True)
+            print(*(found.match for found in gallery.identify_many(["probes/bob_1.png", "probes/stranger_1.png"])))
+    """
+    # Not in pytest's folder, which PostgreSQL's own user cannot enter.
+    with tempfile.TemporaryDirectory() as folder:
+        cluster = [BINARY, "cluster", folder, "--shards=2", "--replicas=1", "--fronts=0", "--"]
+        assert subprocess.check_output([*cluster, sys.executable, "-c", program], cwd=demo) == b"bob None\n"

@@ -20,7 +20,7 @@ pub fn raised(error: Error) -> PyErr {
     if let Error::File { path, cause } = &error
         && let Error::Format(FormatError::Io(cause)) = &**cause
     {
-        return PyOSError::new_err((cause.raw_os_error(), cause.kind().to_string(), path.clone().into_os_string()));
+        return PyOSError::new_err((cause.raw_os_error(), cause.to_string(), path.clone().into_os_string()));
     }
     let message = error.to_string();
     match error.kind() {

@@ -15,7 +15,7 @@ use ridgetree::{
 use crate::{
     batch,
     errors::{invalid, raised},
-    json,
+    forks, json,
     prints::{Noted, Reader, Source, Stated, into_objects},
 };
 
@@ -32,12 +32,12 @@ pub struct Gallery {
 impl Gallery {
     fn shared(&self) -> PyResult<Arc<ridgetree::Gallery>> {
         if self.is_inherited() {
-            return Err(invalid("the gallery was opened before a fork: open it again in this process"));
+            return Err(forks::refusal());
         }
         self.open.lock().unwrap_or_else(PoisonError::into_inner).clone().ok_or_else(|| invalid("the gallery is closed"))
     }
 
-    /// SQLite's connections must be neither used nor closed by a forked child.
+    /// The store's connections must be neither used nor closed by a forked child.
     fn is_inherited(&self) -> bool {
         process::id() != self.process
     }
@@ -63,9 +63,11 @@ impl Drop for Gallery {
 impl Gallery {
     #[new]
     fn new(py: Python, path: PathBuf, create: bool) -> PyResult<Self> {
-        let opened = py
-            .detach(|| if create { ridgetree::Gallery::open_or_create(path) } else { ridgetree::Gallery::open(path) });
-        Ok(Self { open: Mutex::new(Some(Arc::new(opened.map_err(raised)?))), process: process::id() })
+        forks::refuse_inherited(py, &path)?;
+        let open = || if create { ridgetree_cluster::open_or_create(&path) } else { ridgetree_cluster::open(&path) };
+        let gallery = Arc::new(py.detach(open).map_err(raised)?);
+        forks::remember(py, &path, &gallery);
+        Ok(Self { open: Mutex::new(Some(gallery)), process: process::id() })
     }
 
     fn close(&self, py: Python) {

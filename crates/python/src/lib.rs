@@ -6,6 +6,7 @@
 
 mod batch;
 mod errors;
+mod forks;
 mod gallery;
 mod prints;
 

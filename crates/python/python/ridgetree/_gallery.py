@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Literal, final
 
 from . import _native
-from ._errors import DuplicateError, InvalidError, LowQualityError
+from ._errors import DuplicateError, LowQualityError, NotFoundError
 from ._prints import Prints, each, sources, stated, taken
 from ._results import (
     Candidate,
@@ -28,15 +28,13 @@ Method = Literal["auto", "exhaustive", "paths", "sift"]
 
 @final
 class Gallery:
-    """A folder of enrolled prints, which threads and other processes may share.
+    """Enrolled prints in a folder or at a `postgres://` URL, which threads and other processes may share.
 
     `dpi`, `finger` and `raw` are everywhere as for `extract`.
     """
 
     def __init__(self, path: str | os.PathLike[str], *, create: bool = False) -> None:
         """Opens a gallery. Only with `create` is a missing one made, so that a mistyped path is never an empty one."""
-        if "://" in os.fspath(path):
-            raise InvalidError("a gallery here is a folder: reach one in PostgreSQL through `ridgetree serve`")
         self._native = _native.Gallery(os.fspath(path), create)
 
     def close(self) -> None:
@@ -48,6 +46,17 @@ class Gallery:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def __len__(self) -> int:
+        """The number of subjects."""
+        return int(self.info()["subjects"])
+
+    def __contains__(self, subject: str) -> bool:
+        """Whether a subject is enrolled."""
+        try:
+            return bool(self.prints(subject))
+        except NotFoundError:
+            return False
 
     def enroll(
         self,
@@ -152,7 +161,7 @@ class Gallery:
         *,
         against: Gallery | None = None,
         fpir: float | None = None,
-        review: float | None = None,
+        review_fpir: float | None = None,
         effort: float | None = None,
         new: bool = False,
         restart: bool = False,
@@ -162,7 +171,7 @@ class Gallery:
 
         `progress` is told how much is done, and of how much. After an interruption the next call goes on from there.
         """
-        options = fpir, review, effort, new, restart
+        options = fpir, review_fpir, effort, new, restart
         found = json.loads(self._native.dedup(_native_of(against), options, progress or (lambda done, total: None)))
         return Duplicates(**found | {"pairs": [DuplicatePair(**pair) for pair in found["pairs"]]})
 

@@ -1,10 +1,11 @@
 """From files, bytes and arrays to prints."""
 
+import io
 import json
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, BinaryIO, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 import numpy as np
 import numpy.typing as npt
@@ -14,10 +15,20 @@ from ._errors import InvalidError, ReadWarning
 from ._native import Print
 from ._results import Comparison, Failure
 
-Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | npt.NDArray[Any] | Print
-"""A file's path or its bytes, in any known format; an array of pixels; or a print that was extracted before."""
 
-Prints: TypeAlias = Source | Sequence[Source]
+@runtime_checkable
+class _PillowImage(Protocol):
+    info: dict[Any, Any]
+
+    def save(self, fp: BinaryIO, format: str, **params: object) -> None: ...
+
+
+Source: TypeAlias = (
+    str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO | npt.NDArray[Any] | _PillowImage | Print
+)
+"""A file in any known format, as a path, bytes or an open file; an array or a Pillow image; or an extracted print."""
+
+Prints: TypeAlias = Source | Iterable[Source]
 """One person's prints."""
 
 T = TypeVar("T")
@@ -75,15 +86,14 @@ def taken(result: tuple[T, list[str]] | Exception) -> T:
 
 
 def each(items: Iterable[Prints]) -> Iterator[list[Print | bytes | str]]:
-    if isinstance(items, (str, bytes)):
-        raise TypeError("a batch is a list of items, not one path or file")
+    if isinstance(items, (str, bytes, Mapping)):
+        raise TypeError(f"a batch is a list of items, not a {type(items).__name__}")
     return map(sources, items)
 
 
 def sources(prints: Prints) -> list[Print | bytes | str]:
-    if isinstance(prints, Sequence) and not isinstance(prints, (str, bytes, bytearray, memoryview)):
-        return [_plain(source) for source in prints]
-    return [_plain(prints)]
+    is_one = isinstance(prints, (str, bytes, bytearray, memoryview, np.ndarray, Mapping)) or hasattr(prints, "read")
+    return [_plain(source) for source in prints] if isinstance(prints, Iterable) and not is_one else [_plain(prints)]
 
 
 def _plain(source: object) -> Print | bytes | str:
@@ -95,7 +105,16 @@ def _plain(source: object) -> Print | bytes | str:
         return bytes(source)
     if isinstance(source, np.ndarray):
         return _netpbm(source)
-    raise TypeError(f"a print is a path, bytes, a numpy array or a Print, not {type(source).__name__}")
+    # A text file's content must not be taken for a path.
+    if hasattr(source, "read") and isinstance(content := source.read(), bytes):
+        return content
+    if isinstance(source, _PillowImage):
+        # Unlike an array, a PNG file keeps the palette and the resolution.
+        source.save(file := io.BytesIO(), "PNG", compress_level=0, dpi=source.info.get("dpi"))
+        return file.getvalue()
+    raise TypeError(
+        f"a print is a path, bytes, a binary file, an array, an image or a Print, not {type(source).__name__}"
+    )
 
 
 def _netpbm(pixels: npt.NDArray[Any]) -> bytes:
