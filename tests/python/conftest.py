@@ -1,4 +1,4 @@
-"""What the tests of the page and of the package share. `.ci/page-and-python` runs them."""
+"""What the tests of the page, the package and the docs share. `.ci/page-and-python` runs them."""
 
 import json
 import os
