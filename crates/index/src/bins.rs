@@ -1,5 +1,7 @@
 //! Bins of a measured value, and the walk over the neighbouring bins that it may have had in another impression.
 
+use crate::segment::mix;
+
 /// A value's bin, and the bin across its nearest boundary.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Fork {
@@ -36,12 +38,9 @@ pub fn key(forks: &[Fork]) -> u64 {
     forks.iter().enumerate().fold(0, |key, (level, fork)| key.wrapping_add(term(level, fork.own)))
 }
 
-/// SplitMix64's finaliser, which makes two leaves share a key as rarely as two random numbers do.
+/// Mixed, so that two leaves share a key as rarely as two random numbers do. The offset keeps 0 from staying 0.
 fn term(level: usize, bin: u32) -> u64 {
-    let mut bits = ((level as u64) << 32 | u64::from(bin)).wrapping_add(0x9e37_79b9_7f4a_7c15);
-    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ bits >> 31
+    mix(((level as u64) << 32 | u64::from(bin)).wrapping_add(0x9e37_79b9_7f4a_7c15))
 }
 
 /// Adds the key and cost of each leaf whose forks cost at most `budget` in all, its own leaf first.

@@ -29,11 +29,6 @@ impl Entries {
         self.codes.extend_from_slice(code);
     }
 
-    /// The keys, in the order they were pushed.
-    pub fn keys(&self) -> impl ExactSizeIterator<Item = u64> {
-        self.postings.iter().map(|&(key, _)| key)
-    }
-
     /// Makes room for another print, keeping the memory.
     pub fn clear(&mut self) {
         self.record.clear();

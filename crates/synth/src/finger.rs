@@ -34,11 +34,6 @@ impl SyntheticFinger {
         Self { source, pattern, flow, ridges: Ridges::grow(&flow, &mut random) }
     }
 
-    /// Its class.
-    pub fn pattern(&self) -> Pattern {
-        self.pattern
-    }
-
     /// An impression's minutiae and ridge cells, with an extractor's errors, made without drawing its picture.
     pub fn template(&self, impression: u32) -> Template {
         reading::read(&self.ridges, &self.impression(impression), &mut self.source.stream(Purpose::Reading, impression))

@@ -33,4 +33,3 @@ mod skin;
 
 pub use finger::SyntheticFinger;
 pub use paper::{Distortion, MinutiaeMaster};
-pub use pattern::Pattern;

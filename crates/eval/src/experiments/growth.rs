@@ -31,8 +31,7 @@ pub fn run(lab: &Lab) -> Result<Section> {
     let (probes, sizes) = (lab.probes()?, BTreeSet::from_iter(lab.options.sizes.iter().copied()));
     let mirrors: Vec<_> =
         probes.iter().map(|probe| Print::from_template(mirrored(probe.print?.template())).ok()).collect();
-    let mirrors: Vec<_> =
-        probes.iter().zip(&mirrors).map(|(&probe, print)| Probe { print: print.as_ref(), ..probe }).collect();
+    let mirrors = Probe::with_prints(&probes, &mirrors);
     let round = |task: String, gallery: &Gallery, effort| -> Result<Round> {
         let mated = lab.time(&format!("{task}, enrolled fingers"), gallery, &probes, effort)?;
         Ok(Round { mated, unmated: lab.time(&format!("{task}, unknown fingers"), gallery, &mirrors, effort)? })

@@ -51,8 +51,7 @@ pub fn run(lab: &Lab) -> Result<Section> {
 fn all_pairs(lab: &Lab, set: &PrintSet, raw: &mut Table) -> (Trials, f64) {
     let samples = &set.samples;
     lab.progress.begin(&format!("pairs of {}", set.name), samples.len() * samples.len().saturating_sub(1) / 2);
-    let prepared: Vec<_> =
-        samples.iter().map(|sample| Some(Prepared::new(sample.print.as_ref().ok()?.template()))).collect();
+    let prepared: Vec<_> = samples.iter().map(|sample| sample.template().map(Prepared::new)).collect();
     let with_earlier = |later: usize| {
         let score = |earlier: &Option<Prepared>| Some(compare(earlier.as_ref()?, prepared[later].as_ref()?));
         let row =

@@ -1,7 +1,7 @@
 //! What was read.
 
 use crate::{
-    Lab, Result, rates,
+    Lab, Result, Sample, rates,
     report::{Section, Table, Value},
 };
 
@@ -14,7 +14,7 @@ pub fn run(lab: &Lab) -> Result<Section> {
     let columns = ["Set", "Fingers", "Prints", "Failed", "Minutiae", "Template bytes", "Quality", "Extraction, ms"];
     let mut sets = Table::new("prints", "The sets", columns);
     for set in &lab.dataset.sets {
-        let templates = || set.samples.iter().filter_map(|sample| Some(sample.print.as_ref().ok()?.template()));
+        let templates = || set.samples.iter().filter_map(Sample::template);
         sets.row([
             set.name.as_str().into(),
             set.fingers().count().into(),

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use ridgetree_index::paths::{PathParameters, PathTree, Search};
-use ridgetree_template::Template;
 
 use super::{
     ENROLLED, assumptions,
@@ -83,13 +82,10 @@ pub fn run(lab: &Lab) -> Result<Section> {
 }
 
 fn searches(set: &PrintSet, parameters: PathParameters) -> Result<Rankings> {
-    fn template(sample: &Sample) -> Option<&Template> {
-        sample.print.as_ref().ok().map(|print| print.template())
-    }
     let (tree, fingers) = (PathTree::new(parameters)?, set.fingers().collect::<Vec<_>>());
-    let segment = poll::enroll(&tree, fingers.iter().map(|own| own.iter().take(ENROLLED).filter_map(template)));
+    let segment = poll::enroll(&tree, fingers.iter().map(|own| own.iter().take(ENROLLED).filter_map(Sample::template)));
     let probes = fingers.iter().enumerate().flat_map(|(finger, own)| {
-        let probe = move |sample| Probe { name: Sample::name(sample), finger, template: template(sample) };
+        let probe = move |sample| Probe { name: Sample::name(sample), finger, template: Sample::template(sample) };
         own.iter().skip(ENROLLED).take(PROBES).map(probe)
     });
     poll::search(&tree, &segment, &probes.collect::<Vec<_>>(), fingers.len(), |finger| {

@@ -13,7 +13,7 @@ use std::{fs, path::Path};
 
 pub use axis::Axis;
 pub use plot::Plot;
-pub use table::{Table, Value};
+pub use table::{Table, Value, inert};
 
 use crate::{Error, Result};
 
@@ -152,6 +152,11 @@ mod tests {
             assert!(read(file).contains("&lt;script") && !read(file).contains("<script"), "{file}");
         }
         assert_eq!(read("__script____x.csv"), format!("'{NAME},eer\n'{NAME},-1.5\n"));
+    }
+
+    #[test]
+    fn a_formula_is_disarmed_after_white_space_too() {
+        assert_eq!([" =1", "\t@x", "a=1"].map(inert), ["' =1", "'\t@x", "a=1"]);
     }
 
     #[test]

@@ -36,11 +36,6 @@ impl SiftLsh {
         Ok(Self { hash: UnaryHash::new(&parameters), parameters })
     }
 
-    /// What it was made with.
-    pub fn parameters(&self) -> &LshParameters {
-        &self.parameters
-    }
-
     fn keypoints(&self, template: &Template) -> Result<Vec<Keypoint>, KeypointsError> {
         let stored = template.keypoints()?.ok_or(KeypointsError::Missing)?;
         let mut points = stored.reduced_to(&self.parameters.keypoints).ok_or(KeypointsError::OtherRecipe)?.points;

@@ -48,11 +48,6 @@ impl PathTree {
         parameters.check().map(|()| Self { parameters })
     }
 
-    /// What it was made with.
-    pub fn parameters(&self) -> &PathParameters {
-        &self.parameters
-    }
-
     /// Each leaf that the probe reaches, with the root it was reached from.
     fn leaves(&self, probe: &[Minutia]) -> Vec<(u64, u8)> {
         let mut router = Router::new(probe, &self.parameters, self.parameters.search);

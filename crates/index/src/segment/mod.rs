@@ -29,6 +29,7 @@ pub use blocks::Buffer;
 pub use bucket::{Bucket, GROUP_LEN, Group, Reference};
 pub use builder::SegmentBuilder;
 pub use directory::Span;
+pub(crate) use directory::mix;
 use footer::{Footer, Layout};
 pub use merge::{MergeError, merge};
 
