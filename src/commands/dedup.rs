@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use ridgetree::{Band, DedupOptions, DuplicatePair};
+use ridgetree_eval::report::inert;
 
 use crate::{
     console::{Console, Line, counted, follow, note, print_text},
@@ -94,12 +95,7 @@ fn to_csv(pairs: &[DuplicatePair]) -> Result<String> {
     let mut out = csv::Writer::from_writer(Vec::new());
     out.write_record(["group", "subject", "other", "score", "band"])?;
     for row in pairs.iter().flat_map(Line::rows) {
-        out.write_record(row.iter().map(|cell| as_text(cell)))?;
+        out.write_record(row.iter().map(|cell| inert(cell)))?;
     }
     Ok(String::from_utf8(out.into_inner()?)?)
-}
-
-/// A spreadsheet would run a cell that starts like a formula, unless an apostrophe comes first.
-fn as_text(cell: &str) -> String {
-    if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell.to_owned() }
 }
