@@ -71,7 +71,8 @@ impl ReadOptions {
             return Err(anyhow!("{fault}"));
         }
         let position = input.position.clone().or_else(|| self.finger.clone());
-        let options = ridgetree::ReadOptions { dpi: input.dpi.or(self.dpi), raw: self.raw, position };
+        let options =
+            ridgetree::ReadOptions { dpi: input.dpi.or(self.dpi), raw: self.raw, position, ..Default::default() };
         Ok(Reading::new(extractor, &read_file(&input.path)?, &options)?)
     }
 }

@@ -63,7 +63,9 @@ fn export() -> Result<Vec<u8>> {
         gallery.set_voting_index(&VotingIndex::new(method, false))?;
     }
     let print = Print::from_template(PRINT.clone())?;
-    gallery.enroller(EnrollOptions { min_quality: 0, unique: None }).enroll([("ann", &print), ("bob", &print)])?;
+    gallery
+        .enroller(EnrollOptions { min_quality: 0, ..Default::default() })
+        .enroll([("ann", &print), ("bob", &print)])?;
     gallery.not_duplicate("ann", "bob", None)?;
     gallery.export(&file, |_, _| {})?;
     Ok(fs::read_to_string(file)?.replace("\"blake3\"", "\"other\"").into())

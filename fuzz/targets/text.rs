@@ -18,7 +18,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         manifest::read(manifest).into_iter().flatten().for_each(drop);
     } else if let Ok(archive) = Archive::open(&path) {
         let gallery = Gallery::open_or_create(folder.path().join("gallery")).unwrap();
-        let _ = gallery.import(&archive, |_, _| {});
+        let _ = gallery.import(&archive, &Default::default(), |_, _| {});
         let query = [Print::from_template(ridgetree_fuzz::PRINT.clone()).unwrap()];
         gallery.identify(&query, &SearchOptions::default()).unwrap();
         for method in VotingMethod::ALL.map(|method| Method::Voting { method, published: false }) {

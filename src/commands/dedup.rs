@@ -62,6 +62,7 @@ impl Dedup {
             effort: self.effort,
             only_new: self.new,
             restart: self.restart,
+            ..Default::default()
         };
         let found = gallery.dedup(against.as_ref(), &options, follow("prints"))?;
         if self.csv {

@@ -126,7 +126,8 @@ impl Enroll {
         }
         let extractor = gallery.extractor()?;
         let unique = self.unique.then(|| SearchOptions { fpir: self.fpir, ..SearchOptions::default() });
-        let mut enroller = gallery.enroller(EnrollOptions { min_quality: self.min_quality, unique });
+        let mut enroller =
+            gallery.enroller(EnrollOptions { min_quality: self.min_quality, unique, ..Default::default() });
 
         let columns =
             &[Text("PATH"), Text("SUBJECT"), Text("FINGER"), Number("QUALITY"), Number("PRINT"), Text("OUTCOME")];

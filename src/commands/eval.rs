@@ -114,7 +114,7 @@ impl Eval {
             seed: self.seed,
         };
         let bars = Bars::default();
-        let dataset = Dataset::load(&folder, &ReadOptions { dpi, raw, position: None }, &bars)?;
+        let dataset = Dataset::load(&folder, &ReadOptions { dpi, raw, ..Default::default() }, &bars)?;
         bars.clear();
         let mut status = name_the_unused(&dataset);
 

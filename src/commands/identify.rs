@@ -85,8 +85,14 @@ impl Identify {
         let name = self.method.to_possible_value().unwrap_or_default();
         let method = Method::named(name.get_name(), self.published)?;
         let voting = matches!(method, Method::Voting { .. });
-        let options =
-            SearchOptions { top: self.top, fpir: self.fpir, effort: self.effort, method, parameters: self.set };
+        let options = SearchOptions {
+            top: self.top,
+            fpir: self.fpir,
+            effort: self.effort,
+            method,
+            parameters: self.set,
+            ..Default::default()
+        };
         let manifest = self.sheet.of(self.manifest.as_deref());
         let inputs = Inputs { paths: &self.paths, manifest, own_folder: &self.gallery };
         let mut absent = Identification::absent();

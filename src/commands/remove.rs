@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use ridgetree::VotingMethod;
 use serde::Serialize;
 
 use crate::{
@@ -44,10 +43,11 @@ struct Report<'a> {
 impl Remove {
     pub fn run(self, console: Console) -> Result<Status> {
         let gallery = ridgetree_cluster::open(&self.gallery)?;
-        let subjects = self.subjects.iter().map(|name| (Some(name.as_str()), None, gallery.remove(name)));
-        let prints = self.prints.iter().map(|&id| (None, Some(id), gallery.remove_print(id)));
+        let names: Vec<&str> = self.subjects.iter().map(String::as_str).collect();
+        let subjects = names.iter().map(|&name| (Some(name), None));
+        let prints = self.prints.iter().map(|&id| (None, Some(id)));
         let (mut reports, mut wiped) = (Vec::new(), true);
-        for (subject, print, removed) in subjects.chain(prints) {
+        for ((subject, print), removed) in subjects.chain(prints).zip(gallery.remove_each(&names, &self.prints)) {
             reports.push(match removed {
                 Ok(removed) => {
                     wiped = removed.wiped;
@@ -65,10 +65,11 @@ impl Remove {
                 "PostgreSQL keeps removed data in dead rows, its log and its backups until those are reused or expire",
             );
         } else if !wiped {
-            note("another process is still reading, so the gallery's log holds the removed data until the next change");
+            note(
+                "a long read or a failed write was in the way: the gallery's files hold the removed data until the next change",
+            );
         }
-        // That index holds the keypoints as they are in the templates.
-        if self.now || gallery.voting_index(VotingMethod::Sift)?.is_some() {
+        if self.now {
             gallery.purge().context("the index could not be rewritten")?;
         }
         Ok(if reports.iter().any(|report| report.error.is_some()) { Status::Error } else { Status::Success })

@@ -44,7 +44,7 @@ impl Shards {
         let Some(count) = self.set else { return show(&call_roll(&self.gallery)?, console) };
         let mut told = None;
         while let Err(error) = set(&self.gallery, count) {
-            if !self.wait || !error.is_unavailable() {
+            if !self.wait || error.kind() != ridgetree::ErrorKind::Unavailable {
                 return Err(error.into());
             } else if told.replace(error.to_string()) != told {
                 note(format_args!("waiting: {error}"));

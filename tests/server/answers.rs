@@ -44,7 +44,7 @@ fn it_answers_as_the_command_line_does() {
     assert_eq!(served.request("GET /v1/subjects").expect(200).json["subjects"], json!(sandbox.json("list g", 0)));
     assert_eq!(
         served.request("GET /v1/subject?subject=bob").expect(200).json,
-        json!(sandbox.json("list g bob --prints", 0))
+        json!({"subject": "bob", "prints": sandbox.json("list g bob --prints", 0)})
     );
     assert_eq!(served.request("GET /v1/info").expect(200).json["prints"], 2);
 

@@ -15,7 +15,9 @@ fn a_job_outlives_its_server_and_its_pairs_can_be_reviewed() {
     sandbox.run("enroll g in --subject-from name", 0);
     let first = Served::start(&sandbox, "");
     let state = |served: &Served| served.request("GET /v1/dedup").expect(200).json;
-    assert_eq!(state(&first), json!({"state": "unfinished", "done": 0, "total": 22, "error": null}));
+    let fresh =
+        json!({"state": "unfinished", "done": 0, "total": 22, "effort": 1.0, "review_fpir": 0.0002, "error": null});
+    assert_eq!(state(&first), fresh);
     assert_eq!(first.request("GET /v1/duplicates").expect(200).json["complete"], false);
     first.request("POST /v1/dedup").expect(202);
     eventually(|| state(&first)["state"] == "finished");
@@ -55,4 +57,24 @@ fn a_stopped_job_keeps_its_progress() {
     assert!(0 < done && done < 300, "{done}");
     served.request("POST /v1/dedup").expect(202);
     eventually(|| state()["state"] == "finished");
+}
+
+#[test]
+fn a_job_takes_options_and_otherwise_goes_on_with_the_last_runs() {
+    let sandbox = Sandbox::new();
+    sandbox.templates("in", 0..5, 0..1);
+    sandbox.run("enroll g in --subject-from name", 0);
+    sandbox.run("dedup g --effort 2", 1);
+    let served = Served::start(&sandbox, "");
+    let finished = |effort: f64, review: f64| {
+        let job = served.request("GET /v1/dedup").expect(200).json;
+        job["state"] == "finished" && job["effort"] == effort && job["review_fpir"] == review
+    };
+    assert!(finished(2.0, 0.0002));
+    served.request("POST /v1/dedup?review_fpir=2").expect(400);
+    served.request("POST /v1/dedup?review_fpir=0.01").expect(202);
+    eventually(|| finished(2.0, 0.01));
+    let certain =
+        |query| served.request(&format!("GET /v1/duplicates{query}")).expect(200).json["certain_threshold"].as_f64();
+    assert!(certain("?fpir=0.00001") > certain(""));
 }

@@ -15,7 +15,7 @@ use std::{
 use async_nats::{Client, Message, Subject, connection::State};
 use futures_util::{StreamExt, stream};
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use ridgetree::{Error, Result, shards::Replica};
+use ridgetree::{Error, ErrorKind, Result, shards::Replica};
 use ridgetree_store::Shard;
 use tokio::{sync::oneshot, time::timeout};
 
@@ -89,7 +89,9 @@ impl<F: Fn(&str)> Log<F> {
     fn persist<T>(&mut self, attempt: impl Fn() -> Result<T>) -> Result<T> {
         loop {
             match attempt() {
-                Err(error) if error.is_unavailable() || matches!(error, Error::NoGallery(_)) => self.waiting(&error),
+                Err(error) if error.kind() == ErrorKind::Unavailable || matches!(error, Error::NoGallery(_)) => {
+                    self.waiting(&error)
+                }
                 done => return done,
             }
             thread::sleep(POLL_TIME);
@@ -135,7 +137,7 @@ impl Searcher {
                     });
                 }
                 Err(_) if self.replica.is_spoiled() => break,
-                Err(error) if error.is_unavailable() => log.waiting(&error),
+                Err(error) if error.kind() == ErrorKind::Unavailable => log.waiting(&error),
                 Err(error) => return Err(error),
             }
             if tasks.iter().any(|task| task.is_finished()) {

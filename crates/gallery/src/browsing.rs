@@ -14,6 +14,7 @@ pub struct Page {
     pub total: u64,
 }
 
+#[doc(hidden)]
 impl Gallery {
     /// Up to `limit` subjects. `after` is 0, or the [`Page::next`] of the page before. Changes between two pages never
     /// make a subject come twice, or hide one who stays.

@@ -1,7 +1,5 @@
 //! Adding prints.
 
-use std::time::SystemTime;
-
 use ridgetree_store::{Ahead, Name, NewPrint, Owner, PrintRecord, Snapshot, Transaction};
 
 use crate::{
@@ -14,13 +12,16 @@ use crate::{
 pub struct EnrollOptions {
     /// Prints of a lower quality are refused. The default is 10.
     pub min_quality: u8,
-    /// Refuses a finger that a search with these options finds under another subject. The default is not to look.
+    /// Refuses a finger that a search with this `fpir` and `effort` finds under another subject. The default is not to
+    /// look.
     pub unique: Option<SearchOptions>,
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 impl Default for EnrollOptions {
     fn default() -> Self {
-        Self { min_quality: 10, unique: None }
+        Self { min_quality: 10, unique: None, _non_exhaustive: () }
     }
 }
 
@@ -28,14 +29,20 @@ impl Default for EnrollOptions {
 #[derive(Debug, Clone, PartialEq)]
 #[must_use = "the print may have been refused"]
 #[allow(missing_docs, reason = "the variants say it")]
+#[non_exhaustive]
 pub enum Enrolled {
-    /// It is durable and searchable, under this id.
-    Added { print_id: u64 },
+    /// It is durable and searchable, under this id. It is `unproven` if it was to be unique and matched nobody, but is
+    /// too poor for that to be trusted, as when a search is [inconclusive](crate::Outcome::Inconclusive).
+    #[non_exhaustive]
+    Added { print_id: u64, unproven: bool },
     /// The subject has this very content already, so nothing was added.
+    #[non_exhaustive]
     Already { print_id: u64 },
     /// It was refused for its quality.
+    #[non_exhaustive]
     LowQuality { quality: u8 },
     /// It was refused because another subject has this finger.
+    #[non_exhaustive]
     Duplicate { subject: String, score: f32 },
 }
 
@@ -53,7 +60,7 @@ impl Enrolled {
     /// The id that the print has in the gallery, unless it was refused.
     pub fn print_id(&self) -> Option<u64> {
         match *self {
-            Self::Added { print_id } | Self::Already { print_id } => Some(print_id),
+            Self::Added { print_id, .. } | Self::Already { print_id } => Some(print_id),
             _ => None,
         }
     }
@@ -152,7 +159,7 @@ impl Enroller<'_> {
         let new = NewPrint { image: print.image.as_deref().filter(|_| keep_images), ..print.to_new() };
         let added = transaction.add_print(existing.map_or(Owner::New(name), Owner::Existing), &new)?;
         held.push(added);
-        Ok(Enrolled::Added { print_id: added.id })
+        Ok(Enrolled::Added { print_id: added.id, unproven: self.options.unique.is_some() && !print.is_conclusive() })
     }
 }
 
@@ -171,9 +178,4 @@ impl Held {
         let prints = snapshot.subject_id(&name)?.map(|subject| snapshot.prints_of(subject)).transpose()?;
         Ok(last.insert(Self { name, prints: prints.unwrap_or_default() }))
     }
-}
-
-/// Seconds since 1970.
-pub(crate) fn now() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
 }

@@ -4,6 +4,7 @@ use crate::{Error, FormatError, StoreError};
 
 /// What sort of [`Error`] one is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ErrorKind {
     /// A file holds no usable print.
     Unreadable,
@@ -34,12 +35,12 @@ impl Error {
             Name(_) | Parameter(_) | Option { .. } | QuerySize(_) | NoIndex(_) | NotPublished(_) => ErrorKind::Invalid,
             NoGallery(_) | NoSubject(_) | NoPrint(_) | NoFinger(_) | NoToken(_) => ErrorKind::NotFound,
             Occupied(_) | Exists(_) | NameTaken(_) | TokenNameTaken(_) | TooManyPrints(_) => ErrorKind::Conflict,
-            OtherPosition { .. } | TwoPositions(..) | NotImported { .. } | EnrolledKeypoints { .. } => {
+            OtherPosition { .. } | TwoPositions(..) | Namesake | NotImported { .. } | EnrolledKeypoints { .. } => {
                 ErrorKind::Conflict
             }
             Store(StoreError::ReadOnly) => ErrorKind::ReadOnly,
             Unavailable(_) | Stopped => ErrorKind::Unavailable,
-            Store(_) if self.is_unavailable() => ErrorKind::Unavailable,
+            Store(StoreError::Busy | StoreError::InDoubt(_) | StoreError::Unavailable(_)) => ErrorKind::Unavailable,
             Store(_) | StoreMissing(_) | Io { .. } | IndexDamaged(_) | IndexBehind { .. } | UnknownIndex(_) => {
                 ErrorKind::Storage
             }

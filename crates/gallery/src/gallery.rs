@@ -1,4 +1,5 @@
 use std::{
+    fmt,
     fs::{self, DirBuilder, File},
     path::{Path, PathBuf},
     sync::Arc,
@@ -16,7 +17,7 @@ const STORE_FILE: &str = "store.db";
 const RECEIPT_FILE: &str = "store.db-last";
 const INDEX_FOLDER: &str = "index";
 
-/// Enrolled prints, in a folder or on a [server](crate::shards).
+/// Enrolled prints, in a folder or in PostgreSQL.
 pub struct Gallery {
     pub(crate) path: PathBuf,
     pub(crate) store: Arc<dyn Store>,
@@ -130,6 +131,12 @@ impl Gallery {
             indexes: self.indexes.all()?.iter().map(|index| index.info()).collect::<Result<_>>()?,
             voting: VotingIndex::all(&*snapshot)?,
         })
+    }
+}
+
+impl fmt::Debug for Gallery {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("Gallery").field(&self.path).finish()
     }
 }
 

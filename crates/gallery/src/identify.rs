@@ -15,6 +15,7 @@ pub(crate) const MIN_SHORTLIST: usize = 5;
 
 /// How a gallery is searched.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Method {
     /// Through the index.
     #[default]
@@ -44,6 +45,8 @@ pub struct SearchOptions {
     pub method: Method,
     /// Changes to how a voting method searches, as [`VotingIndex::with`](crate::VotingIndex::with) takes them.
     pub parameters: Vec<String>,
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 impl SearchOptions {
@@ -63,7 +66,7 @@ impl SearchOptions {
 
 impl Default for SearchOptions {
     fn default() -> Self {
-        Self { top: 5, fpir: 0.001, effort: 1.0, method: Method::Auto, parameters: Vec::new() }
+        Self { top: 5, fpir: 0.001, effort: 1.0, method: Method::Auto, parameters: Vec::new(), _non_exhaustive: () }
     }
 }
 

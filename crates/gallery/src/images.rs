@@ -35,7 +35,7 @@ enum Fresh {
 }
 
 pub(crate) fn keeps_images(snapshot: &dyn Snapshot) -> Result<bool> {
-    Ok(!snapshot.settings(KEEP_IMAGES_SETTING)?.is_empty())
+    Ok(snapshot.setting(KEEP_IMAGES_SETTING)?.is_some())
 }
 
 fn decode(png: &[u8]) -> Result<Image> {

@@ -9,6 +9,10 @@
 //! the subject alone, never on who else is enrolled.
 //!
 //! A gallery may be shared by threads and by processes. Each call sees whatever was acknowledged before it began.
+//!
+//! What this reference shows is kept from release to release. Whatever is `#[doc(hidden)]` is for the project's own
+//! command line, server and Python package, and may change in any release, as may every `ridgetree-*` crate. So end
+//! options with `..Default::default()`, which leaves room for new ones.
 
 mod browsing;
 mod cascade;
@@ -31,8 +35,10 @@ mod portable;
 mod print;
 mod query;
 mod reading;
+#[doc(hidden)]
 pub mod report;
 mod searchable;
+#[doc(hidden)]
 pub mod shards;
 mod subjects;
 mod tokens;
@@ -41,28 +47,34 @@ mod verify;
 mod voting;
 mod voting_index;
 
-pub use browsing::{Page, likest};
 pub use check::Checked;
 pub use decision::Outcome;
-pub use dedup::{Band, DedupOptions, DedupProgress, DuplicatePair, Duplicates};
+pub use dedup::{Band, DedupOptions, DuplicatePair, Duplicates};
 pub use enroll::{EnrollOptions, Enrolled, Enroller};
 pub use error::{Error, Result};
 pub use error_kind::ErrorKind;
 pub use gallery::{Gallery, IndexInfo, Info};
 pub use identify::{Candidate, Identification, Method, SearchOptions};
 pub use images::Reextracted;
-pub use portable::{Archive, Transferred};
+pub use portable::{Archive, ImportOptions, Transferred};
 pub use print::{Extractor, Print};
 pub use reading::{Decoded, ReadOptions, read};
-pub use ridgetree_extract::{DpiDoubt, ExtractError, Flaw, extract};
-pub use ridgetree_formats::{FormatError, Position, TemplateFormat};
-pub use ridgetree_matcher::CALIBRATION_VERSION;
-pub use ridgetree_store::{BadName, Error as StoreError, PrintRecord};
-pub use ridgetree_template::{Finger, Image, Minutia, MinutiaKind, Template};
+pub use ridgetree_formats::{Position, TemplateFormat, UnknownPosition};
+pub use ridgetree_store::PrintRecord;
+pub use ridgetree_template::{DecodeError, Finger, Image, ImageError, Minutia, MinutiaKind, Template, UnknownFinger};
 pub use subjects::{Removed, Subject};
-pub use tokens::{Secret, Token, TokenScope};
 pub use verify::{DEFAULT_FMR, Verification, compare, verify};
 pub use voting_index::{VotingIndex, VotingMethod};
+#[doc(hidden)]
+pub use {
+    browsing::{Page, likest},
+    dedup::DedupProgress,
+    ridgetree_extract::{DpiDoubt, ExtractError, Flaw, extract},
+    ridgetree_formats::FormatError,
+    ridgetree_matcher::CALIBRATION_VERSION,
+    ridgetree_store::Error as StoreError,
+    tokens::{Secret, Token, TokenScope},
+};
 
 /// Compiles the manual's examples.
 #[cfg(doctest)]

@@ -4,6 +4,7 @@ use crate::{
     EnrollOptions, Error, FormatError, Image, Method, Outcome, ReadOptions, Result, SearchOptions, VotingMethod,
 };
 
+#[doc(hidden)]
 impl Method {
     /// `auto`, `exhaustive`, `paths` or `sift`. Only the last two can be `published`.
     pub fn named(name: &str, published: bool) -> Result<Self> {
@@ -26,6 +27,7 @@ impl Outcome {
     }
 }
 
+#[doc(hidden)]
 impl SearchOptions {
     /// The defaults, but for what is stated.
     pub fn stated(top: Option<usize>, fpir: Option<f64>, effort: Option<f32>, method: Method) -> Self {
@@ -40,6 +42,7 @@ impl SearchOptions {
     }
 }
 
+#[doc(hidden)]
 impl EnrollOptions {
     /// The defaults, but for what is stated. An `fpir` is for a `unique` enrolment alone.
     pub fn stated(min_quality: Option<u8>, unique: bool, fpir: Option<f64>) -> Result<Self> {
@@ -50,10 +53,12 @@ impl EnrollOptions {
         } else if fpir.is_some() && !unique {
             return Err(Error::Option { name: "fpir", range: "given with unique" });
         }
-        Ok(Self { min_quality: min_quality.unwrap_or(Self::default().min_quality), unique: unique.then_some(search) })
+        let usual = Self::default();
+        Ok(Self { min_quality: min_quality.unwrap_or(usual.min_quality), unique: unique.then_some(search), ..usual })
     }
 }
 
+#[doc(hidden)]
 impl ReadOptions {
     /// The width and height in text such as `256x288`.
     pub fn parse_size(text: &str) -> Result<[usize; 2]> {

@@ -1,9 +1,9 @@
 use std::fmt;
 
-use ridgetree_store::{NewPrint, PrintRecord, Snapshot, SourceHash};
+use ridgetree_store::{NewPrint, PrintRecord, Snapshot, SourceHash, now};
 use ridgetree_template::{Finger, Image, KeypointRecipe, Template};
 
-use crate::{DpiDoubt, Error, FormatError, Result, enroll::now, query::template_of};
+use crate::{DpiDoubt, Error, FormatError, Result, decision::CONCLUSIVE_QUALITY, query::template_of};
 
 /// One impression of one finger, ready to enrol or to search for.
 #[derive(Clone)]
@@ -57,10 +57,15 @@ impl Print {
         NewPrint { template, finger: *finger, enrolled_at, source: *source, image: image.as_deref() }
     }
 
-    /// Says which finger it is. Prints of two different known positions are never compared.
+    /// Says which finger it is. Only a search for duplicates compares prints of two different known positions.
     #[must_use]
     pub fn with_finger(self, finger: Finger) -> Self {
         Self { finger, ..self }
+    }
+
+    /// As a search for duplicates takes it. Positions are often swapped by mistake, or to enrol twice on purpose.
+    pub(crate) fn without_position(&self) -> Self {
+        Self { template: self.template.clone(), finger: Finger::UNKNOWN, image: None, ..*self }
     }
 
     /// What is stored and compared.
@@ -79,8 +84,14 @@ impl Print {
     }
 
     /// Why its resolution may have been wrong, which can hide a match.
+    #[doc(hidden)]
     pub fn dpi_doubt(&self) -> Option<DpiDoubt> {
         DpiDoubt::of(&self.template)
+    }
+
+    /// Whether it is sound enough for "no match" to be trusted.
+    pub(crate) fn is_conclusive(&self) -> bool {
+        self.quality() >= CONCLUSIVE_QUALITY && self.dpi_doubt().is_none()
     }
 }
 

@@ -9,7 +9,6 @@ use ridgetree_template::{Finger, Template};
 use crate::{
     Error, Print, Result, SearchOptions,
     composite::composite,
-    decision::CONCLUSIVE_QUALITY,
     error::damaged_store,
     fusion::{Pair, fuse},
 };
@@ -64,9 +63,7 @@ impl<'a> Query<'a> {
 
     /// Whether any of its prints is sound enough for "no match" to be trusted.
     pub fn is_conclusive(&self) -> bool {
-        self.probes
-            .iter()
-            .any(|Probe { print, .. }| print.quality() >= CONCLUSIVE_QUALITY && print.dpi_doubt().is_none())
+        self.probes.iter().any(|probe| probe.print.is_conclusive())
     }
 
     /// Whether any probe can be of a print's finger.

@@ -17,6 +17,8 @@ pub struct ReadOptions {
     pub raw: Option<[usize; 2]>,
     /// The position of a file's only impression. In a file of several, that of those which state none.
     pub position: Option<Position>,
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 /// What a file holds.
@@ -35,7 +37,7 @@ pub fn read(path: impl AsRef<Path>) -> Result<Vec<Print>> {
 }
 
 impl Extractor {
-    /// The prints that [`Extractor::decode`] finds in a file. Any error is an [`Error::File`].
+    /// The prints that [`Extractor::decode`] finds in a file. Any error names the file.
     pub fn read(&self, path: impl AsRef<Path>, options: &ReadOptions) -> Result<Vec<Print>> {
         let path = path.as_ref();
         match ridgetree_formats::read_file(path).map_err(Error::from).and_then(|bytes| self.decode(&bytes, options)) {

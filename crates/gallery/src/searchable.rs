@@ -115,7 +115,7 @@ impl<S: Searchable> Searchable for ReadAhead<'_, S> {
     }
 }
 
-/// A search for single prints, as unique enrolment and the search for duplicates make it.
+/// A search for single prints, as unique enrolment and the search for duplicates make it. It ignores positions.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Likeness {
     pub effort: f32,
@@ -137,7 +137,7 @@ impl Likeness {
         all_prints: u64,
     ) -> Result<Vec<(u64, f32)>> {
         let wanted = self.wanted(snapshot)?;
-        self.among(&Scope { snapshot, segments, finger: probe.finger, wanted: &wanted, all_prints }, probe)
+        self.among(&Scope { snapshot, segments, finger: Finger::UNKNOWN, wanted: &wanted, all_prints }, probe)
     }
 
     /// Tells by its id whether a print is not set aside.

@@ -2,12 +2,13 @@
 
 use std::iter;
 
-use ridgetree_store::{Name, PrintRecord, Snapshot, Transaction};
+use ridgetree_store::{Name, PrintRecord, Snapshot};
 use ridgetree_template::{Finger, Template};
 
 use crate::{
     Error, Gallery, Result,
     error::damaged_store,
+    indexes::copies_templates,
     query::{compatible, template_of},
 };
 
@@ -31,7 +32,8 @@ pub struct Subject {
 pub struct Removed {
     /// How many prints went.
     pub prints: usize,
-    /// Whether no file holds them any more. If a long read was in the way, the next change finishes the work.
+    /// Whether no file holds them any more. If a long read or a failed write was in the way, the next change
+    /// finishes the work. In PostgreSQL it is never true.
     pub wiped: bool,
 }
 
@@ -91,12 +93,22 @@ impl Gallery {
 
     /// Removes a subject and all their prints.
     pub fn remove(&self, subject: &str) -> Result<Removed> {
-        self.remove_prints(|snapshot| Ok(snapshot.prints_of(id(snapshot, subject)?)?))
+        self.remove_each(&[subject], &[]).remove(0)
     }
 
     /// Removes one print, and its subject if they have no other.
     pub fn remove_print(&self, print_id: u64) -> Result<Removed> {
-        self.remove_prints(|snapshot| Ok(vec![snapshot.print(print_id)?.ok_or(Error::NoPrint(print_id))?]))
+        self.remove_each(&[], &[print_id]).remove(0)
+    }
+
+    /// Removes these subjects and then these prints, each in a commit of its own, and wipes once for all of them.
+    #[doc(hidden)]
+    pub fn remove_each(&self, subjects: &[&str], print_ids: &[u64]) -> Vec<Result<Removed>> {
+        let of_subject = |name: &&str| self.erase(|snapshot| Ok(snapshot.prints_of(id(snapshot, name)?)?));
+        let alone = |&id: &u64| self.erase(|snapshot| Ok(vec![snapshot.print(id)?.ok_or(Error::NoPrint(id))?]));
+        let counts: Vec<_> = subjects.iter().map(of_subject).chain(print_ids.iter().map(alone)).collect();
+        let wiped = counts.iter().any(Result::is_ok) && self.wipe();
+        counts.into_iter().map(|count| count.map(|prints| Removed { prints, wiped })).collect()
     }
 
     /// Gives a subject a name that no other has.
@@ -107,7 +119,9 @@ impl Gallery {
             return Err(Error::NameTaken(name.into()));
         }
         transaction.rename(subject, &name)?;
-        self.commit_and_wipe(transaction).map(drop)
+        transaction.commit()?;
+        self.wipe();
+        Ok(())
     }
 
     /// Gives all the prints of the subject `from` to the subject `into`, and removes the first name. Of content
@@ -126,7 +140,9 @@ impl Gallery {
         }
         transaction.merge(giver, taker)?;
         spare.into_iter().try_for_each(|print| transaction.remove_print(&PrintRecord { subject: taker, ..print }))?;
-        self.commit_and_wipe(transaction).map(drop)
+        transaction.commit()?;
+        self.wipe();
+        Ok(())
     }
 
     /// Drops removed prints from the indexes now, and shrinks the store if half of its prints were removed. Otherwise
@@ -135,19 +151,20 @@ impl Gallery {
         self.indexes.purge()
     }
 
-    fn remove_prints(&self, find: impl FnOnce(&dyn Snapshot) -> Result<Vec<PrintRecord>>) -> Result<Removed> {
+    /// Gives how many prints went.
+    fn erase(&self, find: impl FnOnce(&dyn Snapshot) -> Result<Vec<PrintRecord>>) -> Result<usize> {
         let mut transaction = self.store.write()?;
         let prints = find(&*transaction)?;
         prints.iter().try_for_each(|print| transaction.remove_print(print))?;
-        Ok(Removed { prints: prints.len(), wiped: self.commit_and_wipe(transaction)? })
+        transaction.commit()?;
+        Ok(prints.len())
     }
 
-    pub(crate) fn commit_and_wipe(&self, transaction: Box<dyn Transaction + '_>) -> Result<bool> {
-        transaction.commit()?;
+    /// Whether no file holds what was erased any more. What fails here is done again after the next change.
+    fn wipe(&self) -> bool {
         self.prepared.clear();
-        // The change stands from here on, and what fails now is done again after the next one.
         let wiped = self.store.wipe().unwrap_or(false);
-        let _ = self.indexes.tend();
-        Ok(wiped)
+        let spares_index = || copies_templates(&*self.store.read()?).map(|copies| !copies);
+        (self.indexes.tend().is_ok() || spares_index().unwrap_or(false)) && wiped
     }
 }

@@ -6,10 +6,10 @@
 use std::{fmt, io};
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use ridgetree_store::{Snapshot, Transaction};
+use ridgetree_store::{Snapshot, Transaction, now};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Gallery, Result, StoreError, enroll::now, error::damaged_store, report::date};
+use crate::{Error, Gallery, Result, StoreError, error::damaged_store, report::date};
 
 const SETTING_PREFIX: &str = "token.";
 
@@ -80,6 +80,7 @@ impl fmt::Debug for Secret {
     }
 }
 
+#[doc(hidden)]
 impl Gallery {
     /// The name of the token that [`Gallery::create_first_token`] makes.
     pub const FIRST_TOKEN: &str = "first";

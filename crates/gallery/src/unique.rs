@@ -1,21 +1,19 @@
-//! Refusing a finger that another subject has.
+//! Refusing a finger that another subject has, under whatever position.
 //!
 //! The search runs before the write lock is taken, over the gallery and the batch together. Under the lock only the
 //! prints that others added meanwhile are searched, so two processes can never both enrol one finger.
 
-use std::slice;
-
 use rayon::prelude::*;
 use ridgetree_index::{MAX_PRINTS, Segment};
 use ridgetree_store::{Name, Snapshot};
-use ridgetree_template::Template;
+use ridgetree_template::{Finger, Template};
 
 use crate::{
-    Enrolled, Error, Gallery, Print, Result, SearchOptions,
+    Enrolled, Error, Gallery, Method, Print, Result, SearchOptions,
     decision::threshold,
     identify::{Ranking, keep_best},
     indexes::segment_of,
-    query::{Query, compatible},
+    query::Query,
     searchable::{Likeness, Scope, Searchable},
     shards::Front,
 };
@@ -35,18 +33,23 @@ pub(crate) struct Suspects<'a> {
 impl<'a> Suspects<'a> {
     pub fn find(gallery: &Gallery, batch: &'a [(&'a str, &'a Print)], options: &'a SearchOptions) -> Result<Self> {
         options.check()?;
-        if batch.len() > MAX_PRINTS {
+        if options.method != Method::Auto {
+            return Err(Error::Option { name: "the method of a unique enrolment", range: "auto" });
+        } else if batch.len() > MAX_PRINTS {
             return Err(Error::Option { name: "a batch of unique prints", range: "at most a million" });
         }
         let mut suspects = Self { batch, options, found: Vec::new(), through: u64::MAX };
         let own_segment = segment_of((BATCH_ID..).zip(batch.iter().map(|(_, print)| &print.template)));
         let search = |index| {
             let on_shards = |front: &Front| {
-                let likeness = suspects.likeness(&*gallery.store.read()?, index)?;
+                let snapshot = gallery.store.read()?;
+                let likeness = suspects.likeness(&*snapshot, index)?;
+                let own = set_aside(&*snapshot, likeness)?;
+                drop(snapshot);
                 front.prints_like(batch[index].1, likeness, |snapshot, found| {
                     let earlier = (index > 0).then(|| suspects.search(snapshot, &[&own_segment], index)).transpose()?;
                     let found = found.into_iter().map(|(id, _)| id).chain(earlier.into_iter().flatten());
-                    Ok((found.collect(), front.began.last_change))
+                    Ok((found.chain(own).collect(), front.began.last_change))
                 })
             };
             if let Some(found) = gallery.scatter(on_shards)? {
@@ -97,7 +100,8 @@ impl<'a> Suspects<'a> {
         }
         subjects.sort_unstable();
         subjects.dedup();
-        let (query, mut ranking) = (Query::new(slice::from_ref(self.batch[earlier.len()].1))?, Ranking::new());
+        let probe = [self.batch[earlier.len()].1.without_position()];
+        let (query, mut ranking) = (Query::new(&probe)?, Ranking::new());
         for subject in subjects {
             let score = query.score_enrolled(snapshot, &snapshot.prints_of(subject)?, |_, _| None)?;
             ranking.extend(score.map(|score| (subject, score)));
@@ -122,10 +126,17 @@ impl<'a> Suspects<'a> {
     fn search(&self, snapshot: &dyn Snapshot, segments: &[&Segment], index: usize) -> Result<Vec<u64>> {
         let (likeness, print) = (self.likeness(snapshot, index)?, self.batch[index].1);
         let (wanted, all_prints) = (likeness.wanted(snapshot)?, snapshot.state().prints);
-        let enrolled = Scope { snapshot, segments, finger: print.finger, wanted: &wanted, all_prints };
+        let enrolled = Scope { snapshot, segments, finger: Finger::UNKNOWN, wanted: &wanted, all_prints };
         let found = likeness.among(&WithBatch { enrolled, batch: self.batch, index }, print)?;
-        Ok(found.into_iter().map(|(id, _)| id).collect())
+        Ok(found.into_iter().map(|(id, _)| id).chain(set_aside(snapshot, likeness)?).collect())
     }
+}
+
+/// The subject's own prints, which a search passes over. A rename or a merge can make them another's before the lock
+/// is taken, so they stay suspects.
+fn set_aside(snapshot: &dyn Snapshot, likeness: Likeness) -> Result<Vec<u64>> {
+    let own = likeness.except.map(|subject| snapshot.prints_of(subject)).transpose()?;
+    Ok(own.into_iter().flatten().map(|print| print.id).collect())
 }
 
 /// The enrolled prints, and other subjects' prints that come before `index` in the batch.
@@ -150,9 +161,7 @@ impl Searchable for WithBatch<'_> {
 
     fn template(&self, print_id: u64) -> Result<Option<Template>> {
         let Some(index) = print_id.checked_sub(BATCH_ID) else { return self.enrolled.template(print_id) };
-        let rival = |(name, print): &&(&str, &Print)| {
-            *name != self.batch[self.index].0 && compatible(print.finger, self.enrolled.finger)
-        };
+        let rival = |(name, _): &&(&str, &Print)| *name != self.batch[self.index].0;
         Ok(self.batch[..self.index].get(index as usize).filter(rival).map(|(_, print)| print.template.clone()))
     }
 }

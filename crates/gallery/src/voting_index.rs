@@ -19,6 +19,7 @@ const PAGE_CHANGES: u64 = 256;
 
 /// A search method that ranks by votes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum VotingMethod {
     /// The minutiae tree of Mansukhani, Tulyakov and Govindaraju (2010).
     Paths,
@@ -28,6 +29,7 @@ pub enum VotingMethod {
 
 impl VotingMethod {
     /// Both.
+    #[doc(hidden)]
     pub const ALL: [Self; 2] = [Self::Paths, Self::Sift];
 
     /// `paths` or `sift`.
@@ -103,6 +105,7 @@ impl VotingIndex {
     }
 
     /// An extractor of prints that this index can file or search for.
+    #[doc(hidden)]
     pub fn extractor(&self) -> Extractor {
         Extractor { keypoints: self.recipe(), ..Extractor::default() }
     }
@@ -142,9 +145,8 @@ impl VotingIndex {
     }
 
     pub(crate) fn stored(snapshot: &dyn Snapshot, method: VotingMethod) -> Result<Option<Self>> {
-        let key = format!("{SETTING_PREFIX}{method}");
-        let setting = snapshot.settings(&key)?.into_iter().find(|(found, _)| *found == key);
-        setting.map(|(_, stored)| Self::parse(method.name(), &stored)).transpose()
+        let setting = snapshot.setting(&format!("{SETTING_PREFIX}{method}"))?;
+        setting.map(|stored| Self::parse(method.name(), &stored)).transpose()
     }
 
     pub(crate) fn all(snapshot: &dyn Snapshot) -> Result<Vec<Self>> {

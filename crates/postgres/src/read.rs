@@ -4,6 +4,7 @@ use std::{ops::Range, time::Duration};
 
 use ridgetree_store::{
     Ahead, Error, Name, PrintRecord, Removal, Result, Shard, SharedSnapshot, Snapshot, State, checksum,
+    setting_checksum,
 };
 use ridgetree_template::Template;
 
@@ -153,7 +154,7 @@ impl Snapshot for Session<'_> {
     fn settings(&self, prefix: &str) -> Result<Vec<(String, String)>> {
         let setting = |row: &Row| {
             let (key, value): (String, String) = (row.get(0)?, row.get(1)?);
-            let sound = row.has(2, checksum(&[], [key.as_str(), &value].concat().as_bytes()));
+            let sound = row.has(2, setting_checksum(&key, &value));
             sound.then_some((key, value)).ok_or_else(|| Error::Damaged("a setting fails its checksum".into()))
         };
         let sql = "SELECT key, value, checksum FROM settings WHERE key >= $1 AND starts_with(key, $1) ORDER BY key";

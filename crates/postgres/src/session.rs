@@ -15,10 +15,10 @@ use crate::{
 const BEGIN_READING: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 
 /// Each statement after the lock sees every earlier commit. The server ends a writer that has gone silent, which frees
-/// the lock. A commit waits at least for the local disk, whatever the server's default.
+/// the lock. A commit waits for the disks of the server and its synchronous standbys, whatever the server's default.
 const BEGIN_WRITING: &str = "BEGIN ISOLATION LEVEL READ COMMITTED;
     SET LOCAL lock_timeout = '30s'; SET LOCAL idle_in_transaction_session_timeout = '10s';
-    SELECT set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true);
+    SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') <> 'remote_apply';
     SELECT FROM gallery FOR UPDATE";
 
 /// A writer that is at work says so this often, so that it is not taken for a silent one.

@@ -2,10 +2,13 @@
 
 use std::{
     thread,
-    time::{Duration, Instant, SystemTime},
+    time::{Duration, Instant},
 };
 
-use ridgetree_store::{Error, Name, NewPrint, Owner, PrintRecord, Result, Snapshot, State, Transaction, checksum};
+use ridgetree_store::{
+    Error, Name, NewPrint, Owner, PrintRecord, Result, Snapshot, State, Transaction, checksum, new_mark, now,
+    setting_checksum,
+};
 
 use crate::{
     cache::{Cache, Print, Subject},
@@ -81,8 +84,7 @@ fn name_checksum(subject: u64, name: &Name) -> u64 {
 
 /// Gives the commit's mark.
 pub fn record_commit(db: &Connection, State { last_change, subjects, prints }: State) -> Result<u64> {
-    // The server's integers are signed.
-    let mark = getrandom::u64().map_err(|error| Error::Backend(error.to_string().into()))? >> 1;
+    let mark = new_mark()?;
     let commit = [last_change, mark, subjects, prints];
     let ([a, b, c, d], sum) = (commit.map(signed), i64::from(checksum(&commit, &[])));
     db.all("INSERT INTO commits VALUES ($1, $2, $3, $4, $5)", &[&a, &b, &c, &d, &sum])?;
@@ -157,8 +159,7 @@ impl Transaction for Session<'_> {
     }
 
     fn remove_print(&mut self, print: &PrintRecord) -> Result<()> {
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-        let [change, id, now] = [self.next_change(), print.id, now].map(signed);
+        let [change, id, now] = [self.next_change(), print.id, now()].map(signed);
         let sql = "WITH gone AS (DELETE FROM prints WHERE id = $2 RETURNING id, subject)
             INSERT INTO removals SELECT $1, id, subject, $3 FROM gone RETURNING print";
         self.state.prints -= self.alter(sql, &[&change, &id, &now])? as u64;
@@ -186,7 +187,7 @@ impl Transaction for Session<'_> {
     fn set(&mut self, key: &str, value: Option<&str>) -> Result<()> {
         let Some(value) = value else { return self.all("DELETE FROM settings WHERE key = $1", &[&key]).map(drop) };
         let sql = "INSERT INTO settings VALUES ($1, $2, $3) ON CONFLICT (key) DO UPDATE SET value = $2, checksum = $3";
-        self.all(sql, &[&key, &value, &i64::from(checksum(&[], [key, value].concat().as_bytes()))]).map(drop)
+        self.all(sql, &[&key, &value, &i64::from(setting_checksum(key, value))]).map(drop)
     }
 
     fn add_pair(&mut self, list: u64, [a, b]: [u64; 2]) -> Result<()> {

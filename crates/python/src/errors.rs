@@ -30,6 +30,6 @@ pub fn raised(error: Error) -> PyErr {
         ErrorKind::Conflict => ConflictError::new_err(message),
         ErrorKind::ReadOnly => ReadOnlyError::new_err(message),
         ErrorKind::Unavailable => UnavailableError::new_err(message),
-        ErrorKind::Storage => StorageError::new_err(message),
+        _ => StorageError::new_err(message),
     }
 }

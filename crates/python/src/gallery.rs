@@ -151,6 +151,7 @@ impl Gallery {
             effort: effort.unwrap_or(usual.effort),
             only_new,
             restart,
+            ..Default::default()
         };
         let (tell, steps) = mpsc::sync_channel(0);
         let run =

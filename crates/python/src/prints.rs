@@ -91,7 +91,7 @@ pub fn into_objects<'py, T: IntoPyObject<'py>>(py: Python<'py>, results: Vec<Not
 impl Reader {
     pub fn new(extractor: Extractor, (dpi, finger, raw): Stated) -> PyResult<Self> {
         let position = finger.map(|text| text.parse()).transpose().map_err(invalid)?;
-        Ok(Self { extractor, options: ReadOptions { dpi, raw, position } })
+        Ok(Self { extractor, options: ReadOptions { dpi, raw, position, ..Default::default() } })
     }
 
     /// One person's prints.

@@ -69,8 +69,8 @@ function subjectRow({ subject, prints, fingers, enrolled_at }) {
 function open(subject) {
   status.replaceChildren();
   attempt(status, "The subject could not be opened", async () => {
-    /** @type {Print[]} */
-    const prints = await json("GET subject", { query: { subject } });
+    /** @type {{prints: Print[]}} */
+    const { prints } = await json("GET subject", { query: { subject } });
     const rows = prints.map(({ print, finger, enrolled_at }) => {
       const removal = rowButton("removes", () => remove(subject, print), "Remove", `print ${print}`);
       return row(`Print ${print}`, `${finger ?? "Unknown finger"} · ${date(enrolled_at)}`, removal);

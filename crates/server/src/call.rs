@@ -6,6 +6,7 @@ use std::{
 };
 
 use ridgetree::{Extractor, Gallery, Image, ReadOptions, SearchOptions, Token, report::Reading};
+use tokio::task;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{
@@ -66,14 +67,15 @@ impl Call {
         change: impl FnOnce(&Gallery) -> ridgetree::Result<T> + Send + 'static,
     ) -> Result<T> {
         subjects.iter().for_each(|subject| self.concerns(subject));
-        self.announce()?;
+        self.announce().await?;
         let gallery = self.app.gallery.clone();
         self.app.changes.run(move || Ok(change(&gallery)?)).await
     }
 
-    /// Audits a change before it is made, so that neither a crash nor a full disk can leave one unrecorded.
-    pub fn announce(&self) -> Result<()> {
-        self.app.audit.write(&self.caller.entry(), None)
+    /// Audits a change before it is made, so that no crash, power cut or full disk can leave one unrecorded.
+    pub async fn announce(&self) -> Result<()> {
+        let (app, caller) = (self.app.clone(), self.caller.clone());
+        task::spawn_blocking(move || app.audit.announce(&caller.entry())).await.map_err(Problem::internal)?
     }
 
     /// Names a subject in the audit log, as the gallery spells them.

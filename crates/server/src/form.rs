@@ -123,7 +123,7 @@ impl Form {
         let ReadParameters { dpi, finger, raw } = self.those(|name| READ_PARAMETERS.contains(&name))?;
         let position = finger.map(|text| text.parse()).transpose().map_err(Problem::invalid)?;
         let raw = raw.as_deref().map(ReadOptions::parse_size).transpose().map_err(Problem::invalid)?;
-        Ok(ReadOptions { dpi, raw, position })
+        Ok(ReadOptions { dpi, raw, position, ..Default::default() })
     }
 
     fn those<T: DeserializeOwned>(&self, wanted: impl Fn(&str) -> bool) -> Result<T> {

@@ -50,7 +50,7 @@ pub async fn guard(State(app): State<Arc<App>>, request: Request, next: Next) ->
         let mut entry = caller.entry();
         entry.outcome = response.extensions().get().map(|&Code(code)| code).or(entry.outcome);
         // An answer that cannot be audited is not given.
-        app.audit.write(&entry, Some(response.status().as_u16()))?;
+        app.audit.write(&entry, response.status().as_u16())?;
         drop(place);
         Ok(response)
     });

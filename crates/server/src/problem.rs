@@ -55,7 +55,7 @@ impl Problem {
             ErrorKind::Conflict => (StatusCode::CONFLICT, "conflict"),
             ErrorKind::ReadOnly => (StatusCode::FORBIDDEN, "read_only"),
             ErrorKind::Unavailable => (StatusCode::SERVICE_UNAVAILABLE, "unavailable"),
-            ErrorKind::Storage => (StatusCode::INTERNAL_SERVER_ERROR, "internal"),
+            _ => (StatusCode::INTERNAL_SERVER_ERROR, "internal"),
         }
     }
 

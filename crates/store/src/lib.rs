@@ -20,7 +20,9 @@ use std::{ops::Range, path::Path};
 pub use draft::{DRAFT_INFIX, draft_of};
 pub use error::{Error, Result};
 pub use name::{BadName, Name};
-pub use records::{Ahead, NewPrint, Owner, PrintRecord, Removal, SourceHash, State, checksum};
+pub use records::{
+    Ahead, NewPrint, Owner, PrintRecord, Removal, SourceHash, State, checksum, new_mark, now, setting_checksum,
+};
 use ridgetree_template::Template;
 pub use shared::{Shard, SharedSnapshot, SharedStore};
 pub use sqlite::SqliteStore;
@@ -62,6 +64,11 @@ pub trait Snapshot {
 
     /// The settings whose keys start with `prefix`, in order of key.
     fn settings(&self, prefix: &str) -> Result<Vec<(String, String)>>;
+
+    /// The value of the setting with exactly this key.
+    fn setting(&self, key: &str) -> Result<Option<String>> {
+        Ok(self.settings(key)?.into_iter().find_map(|(found, value)| (found == key).then_some(value)))
+    }
 
     /// The id of the subject with this name.
     fn subject_id(&self, name: &Name) -> Result<Option<u64>>;

@@ -1,6 +1,8 @@
+use std::{io, time::SystemTime};
+
 use ridgetree_template::{Finger, Template};
 
-use crate::Name;
+use crate::{Name, Result};
 
 /// A hash of the pixels or the template that a print came as.
 pub type SourceHash = [u8; 16];
@@ -22,17 +24,20 @@ pub struct PrintRecord {
     /// The number of the change that added it.
     pub id: u64,
     /// The id of its subject.
+    #[doc(hidden)]
     pub subject: u64,
     /// Its position.
     pub finger: Finger,
     /// When it was enrolled, in seconds since 1970.
     pub enrolled_at: u64,
     /// What it was made from.
+    #[doc(hidden)]
     pub source: SourceHash,
 }
 
 impl PrintRecord {
     /// What a store keeps beside the record.
+    #[doc(hidden)]
     pub fn checksum(&self) -> u32 {
         checksum(&[self.id, self.subject, self.finger.code().into(), self.enrolled_at], &self.source)
     }
@@ -87,4 +92,19 @@ pub fn checksum(numbers: &[u64], bytes: &[u8]) -> u32 {
     numbers.iter().for_each(|number| hasher.update(&number.to_le_bytes()));
     hasher.update(bytes);
     hasher.finalize()
+}
+
+/// What a store keeps beside a setting.
+pub fn setting_checksum(key: &str, value: &str) -> u32 {
+    checksum(&[], [key, value].concat().as_bytes())
+}
+
+/// A random number for a commit. It has 63 bits, since databases' integers are signed.
+pub fn new_mark() -> Result<u64> {
+    Ok(getrandom::u64().map_err(|cause| io::Error::other(cause.to_string()))? >> 1)
+}
+
+/// Seconds since 1970.
+pub fn now() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
 }

@@ -35,11 +35,29 @@ pub struct DedupOptions {
     pub only_new: bool,
     /// Searches every print again, where a run would go on from the last.
     pub restart: bool,
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 impl Default for DedupOptions {
     fn default() -> Self {
-        Self { certain_fpir: 0.001, review_fpir: 0.0002, effort: 1.0, only_new: false, restart: false }
+        Self {
+            certain_fpir: 0.001,
+            review_fpir: 0.0002,
+            effort: 1.0,
+            only_new: false,
+            restart: false,
+            _non_exhaustive: (),
+        }
+    }
+}
+
+impl DedupOptions {
+    /// Refuses what a run would.
+    #[doc(hidden)]
+    pub fn check(&self) -> Result<()> {
+        threshold("the review rate", self.review_fpir, 1)?;
+        SearchOptions { fpir: self.certain_fpir, effort: self.effort, ..SearchOptions::default() }.check()
     }
 }
 
@@ -113,6 +131,7 @@ impl Gallery {
     }
 
     /// As [`Gallery::dedup`], but it ends with [`Error::Stopped`](crate::Error::Stopped) once `progress` gives `false`.
+    #[doc(hidden)]
     pub fn dedup_while(
         &self,
         against: Option<&Self>,
@@ -146,7 +165,7 @@ impl Gallery {
 
 impl<'a> Run<'a> {
     fn new(gallery: &'a Gallery, against: Option<&'a Gallery>, options: &'a DedupOptions) -> Result<Self> {
-        SearchOptions { effort: options.effort, ..SearchOptions::default() }.check()?;
+        options.check()?;
         let same_folder = |other: &&Gallery| other.path.canonicalize().ok() == gallery.path.canonicalize().ok();
         let against = against.filter(|other| !same_folder(other));
         let own = gallery.store.read()?.state().subjects;
@@ -178,7 +197,8 @@ fn score_subjects([(snapshot, subject), (other_snapshot, other)]: [(&dyn Snapsho
     let (prints, others) = (snapshot.prints_of(subject)?, other_snapshot.prints_of(other)?);
     let mut best = 0f32;
     for part in prints.chunks(SearchOptions::MAX_PROBES) {
-        let probes: Vec<Print> = part.iter().map(|print| Print::stored(snapshot, print)).collect::<Result<_>>()?;
+        let probes = part.iter().map(|print| Ok(Print::stored(snapshot, print)?.without_position()));
+        let probes: Vec<Print> = probes.collect::<Result<_>>()?;
         best = best.max(Query::new(&probes)?.score_enrolled(other_snapshot, &others, |_, _| None)?.unwrap_or(0.0));
     }
     Ok(best_of(best, prints.len().div_ceil(SearchOptions::MAX_PROBES)))

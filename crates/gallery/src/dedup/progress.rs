@@ -2,13 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Run;
+use super::{DedupOptions, Run};
 use crate::{CALIBRATION_VERSION, Result};
 
+/// What the searches depend on. Under other settings they are made again.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Settings {
+    calibration: u32,
+    effort: f32,
+    /// As text, since the JSON parser may round the last digit another way.
+    review_fpir: String,
+}
+
+/// A run starts again where this cannot be read, which loses only time.
 #[derive(Serialize, Deserialize)]
 pub struct Progress {
-    /// What the searches depend on. Under other settings they are made again.
-    settings: String,
+    settings: Settings,
     /// The other gallery's last change when the run began, and its mark.
     other_history: (u64, Option<u64>),
     /// On each side, the last change whose print needs no search any more.
@@ -19,9 +28,8 @@ pub struct Progress {
 
 impl Run<'_> {
     pub(super) fn resume(&self) -> Result<Progress> {
-        let settings = format!("{CALIBRATION_VERSION} {} {}", self.options.effort, self.options.review_fpir);
-        let saved = self.sides[0].store.read()?.settings(&self.key())?.pop();
-        let saved = saved.and_then(|(_, text)| serde_json::from_str::<Progress>(&text).ok());
+        let (effort, review_fpir) = (self.options.effort, self.options.review_fpir.to_string());
+        let (settings, saved) = (Settings { calibration: CALIBRATION_VERSION, effort, review_fpir }, self.saved()?);
 
         let other = self.sides[1].store.read()?;
         let last_change = other.state().last_change;
@@ -47,12 +55,22 @@ impl Run<'_> {
         Ok(())
     }
 
+    pub(super) fn saved(&self) -> Result<Option<Progress>> {
+        Ok(self.sides[0].store.read()?.setting(&self.key())?.and_then(|text| serde_json::from_str(&text).ok()))
+    }
+
     fn key(&self) -> String {
         format!("dedup.{:016x}", self.list)
     }
 }
 
 impl Progress {
+    /// The options under which a run goes on from here.
+    pub fn options(&self) -> DedupOptions {
+        let (Settings { effort, review_fpir, .. }, usual) = (&self.settings, DedupOptions::default());
+        DedupOptions { effort: *effort, review_fpir: review_fpir.parse().unwrap_or(usual.review_fpir), ..usual }
+    }
+
     /// The other gallery's last change when this run began.
     pub fn other_end(&self) -> u64 {
         self.other_history.0

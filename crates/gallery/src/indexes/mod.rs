@@ -31,11 +31,11 @@ pub(crate) use filing::RUN_CHANGES;
 pub(crate) use follower::Follower;
 use merging::Pace;
 use ridgetree_index::{Entries, Scheme, Segment, SegmentBuilder, tree::Tree};
-use ridgetree_store::{Snapshot, Store};
+use ridgetree_store::{Snapshot, Store, now};
 use ridgetree_template::Template;
 use view::View;
 
-use crate::{IndexInfo, Result, VotingIndex, enroll::now, shards};
+use crate::{IndexInfo, Result, VotingIndex, VotingMethod, shards};
 
 /// The start of the settings that name a gallery's further indexes. Each one's value holds its parameters.
 pub(crate) const SETTING_PREFIX: &str = "index.";
@@ -53,7 +53,12 @@ pub(crate) fn scheme(name: &str, parameters: &str) -> Result<Box<dyn Scheme>> {
 
 /// The last change whose removals are to be in no index.
 pub(crate) fn purged(snapshot: &dyn Snapshot) -> Result<u64> {
-    Ok(snapshot.settings(PURGED_SETTING)?.pop().and_then(|(_, change)| change.parse().ok()).unwrap_or(0))
+    Ok(snapshot.setting(PURGED_SETTING)?.and_then(|change| change.parse().ok()).unwrap_or(0))
+}
+
+/// Whether an index holds parts of the templates as they are, so that a removal is not whole without a purge.
+pub(crate) fn copies_templates(snapshot: &dyn Snapshot) -> Result<bool> {
+    Ok(VotingIndex::stored(snapshot, VotingMethod::Sift)?.is_some())
 }
 
 /// A segment of the default scheme, in memory, of templates whose ids ascend.
@@ -133,9 +138,10 @@ impl Indexes {
         let snapshot = self.store.read()?;
         let purged = purged(&*snapshot)?;
         let oldest = snapshot.removal_after(purged)?;
+        let delay = if oldest.is_some() && copies_templates(&*snapshot)? { 0 } else { PURGE_AFTER_SECONDS };
         drop(snapshot);
         match oldest {
-            Some(removal) if now().abs_diff(removal.removed_at) >= PURGE_AFTER_SECONDS => self.purge(),
+            Some(removal) if now().abs_diff(removal.removed_at) >= delay => self.purge(),
             _ if self.on_server => self.follow_purge(purged),
             _ => Ok(()),
         }

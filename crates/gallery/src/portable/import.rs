@@ -1,83 +1,64 @@
-use std::{
-    collections::BTreeMap,
-    fmt::Display,
-    fs::File,
-    io::{BufRead, BufReader, Read},
-    path::{Path, PathBuf},
+//! Adding an archive to a gallery.
+
+use std::collections::BTreeMap;
+
+use ridgetree_store::{Ahead, Name, Snapshot};
+
+use super::{
+    Archive, Transferred,
+    archive::{Item, each_item},
 };
-
-use base64::prelude::{BASE64_STANDARD, Engine};
-use ridgetree_store::{Name, SqliteStore, Store};
-use ridgetree_template::{Finger, Template};
-
-use super::{Line, Transferred, VERSION, export, travels};
 use crate::{
-    EnrollOptions, Enrolled, Enroller, Error, FormatError, Gallery, Print, Result, VotingIndex,
-    dedup::DISMISSED_LIST,
-    indexes::{self, SETTING_PREFIX},
+    EnrollOptions, Enrolled, Enroller, Error, Gallery, Print, Result, VotingIndex, dedup::DISMISSED_LIST,
+    indexes::SETTING_PREFIX,
 };
-
-/// Room for the largest image, uncompressed, in Base64.
-const MAX_LINE_BYTES: u64 = 64 << 20;
-
-/// A line has a few fields. The parser keeps every value of one, in 16 times the bytes of the shortest.
-const MAX_LINE_COMMAS: usize = 10_000;
 
 /// A transaction ends with the subject that takes it past this: about 4,000 templates, or 40 images.
 const BATCH_BYTES: usize = 4 << 20;
 
-/// What a line says, once it is known to be sound.
-enum Item {
-    Settings(BTreeMap<String, String>),
-    Print(Name, Print),
-    NotDuplicate([u64; 2]),
+/// The settings of an import.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct ImportOptions {
+    /// Takes a name that the gallery has already for the same person. By default that needs a print that both have,
+    /// since two registers may well use one name or number for different people.
+    pub join: bool,
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
-/// An export or a backup that was read to its end and found sound.
-#[derive(Debug, Clone)]
-pub struct Archive {
-    path: PathBuf,
-    prints: u64,
-}
-
-impl Archive {
-    /// Reads and verifies the whole file. Any error is an [`Error::File`].
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let (path, mut prints) = (path.as_ref().to_owned(), 0);
-        let (mut last, mut own) = (None, 0);
-        let count = |item| {
-            let Item::Print(name, _) = item else { return Ok(()) };
-            (prints, own) = (prints + 1, if last.as_ref() == Some(&name) { own + 1 } else { 1 });
-            let name = last.insert(name);
-            if own > Gallery::MAX_PRINTS_A_SUBJECT { Err(Error::TooManyPrints(name.to_string())) } else { Ok(()) }
-        };
-        match each_item(&path, count) {
-            Ok(()) => Ok(Self { path, prints }),
-            Err(cause) => Err(Error::File { path, cause: Box::new(cause) }),
-        }
-    }
+struct Importer<'a> {
+    gallery: &'a Gallery,
+    enroller: Enroller<'a>,
+    /// Subjects with ids up to this one must share a print with the archive's subject of their name.
+    guarded: u64,
+    report: Transferred,
+    refused: Option<Error>,
 }
 
 impl Gallery {
-    /// Adds an archive's prints and settings. A subject whose name the gallery has already gains the prints.
-    /// `progress` is told how many prints are done, and of how many.
+    /// Adds an archive's prints and settings. `progress` is told how many prints are done, and of how many.
     ///
     /// After an interruption, running it again adds only the rest. A print that the gallery refuses does not hold up
     /// the others: the error comes at the end.
-    pub fn import(&self, archive: &Archive, mut progress: impl FnMut(u64, u64)) -> Result<Transferred> {
-        let total = archive.prints;
-        let mut enroller = self.enroller(EnrollOptions { min_quality: 0, unique: None });
-        let (mut report, mut batch, mut bytes) = (Transferred::default(), Vec::<(Name, Print)>::new(), 0);
-        let (mut dismissed, mut refused) = (Vec::new(), None);
+    pub fn import(
+        &self,
+        archive: &Archive,
+        options: &ImportOptions,
+        mut progress: impl FnMut(u64, u64),
+    ) -> Result<Transferred> {
+        let guarded = if options.join { 0 } else { self.store.read()?.state().last_change };
+        let enroller = self.enroller(EnrollOptions { min_quality: 0, ..EnrollOptions::default() });
+        let mut importer = Importer { gallery: self, enroller, guarded, report: Transferred::default(), refused: None };
+        let (mut batch, mut bytes, mut dismissed) = (Vec::<(Name, Print)>::new(), 0, Vec::new());
         each_item(&archive.path, |item| {
             match item {
                 Item::Settings(settings) => self.adopt(settings)?,
                 Item::NotDuplicate(keys) => dismissed.push(keys),
                 Item::Print(name, print) => {
                     if bytes >= BATCH_BYTES && batch.last().is_some_and(|(last, _)| *last != name) {
-                        enroll(&mut enroller, &std::mem::take(&mut batch), &mut report, &mut refused)?;
+                        importer.enroll(&std::mem::take(&mut batch))?;
                         bytes = 0;
-                        progress(report.prints, total);
+                        progress(importer.report.prints, archive.prints);
                     }
                     let sections = print.template.sections().iter().map(|section| section.bytes.len());
                     bytes += 1024 + sections.sum::<usize>() + print.image.as_ref().map_or(0, Vec::len);
@@ -86,13 +67,13 @@ impl Gallery {
             }
             Ok(())
         })?;
-        enroll(&mut enroller, &batch, &mut report, &mut refused)?;
+        importer.enroll(&batch)?;
         let mut transaction = self.store.write()?;
         dismissed.into_iter().try_for_each(|keys| transaction.add_pair(DISMISSED_LIST, keys))?;
         transaction.commit()?;
-        progress(report.prints, total);
-        enroller.finish()?;
-        refused.map_or(Ok(report), Err)
+        progress(importer.report.prints, archive.prints);
+        importer.enroller.finish()?;
+        importer.refused.map_or(Ok(importer.report), Err)
     }
 
     /// Takes the settings that this gallery has no value for.
@@ -110,111 +91,43 @@ impl Gallery {
     }
 }
 
-fn enroll(
-    enroller: &mut Enroller,
-    batch: &[(Name, Print)],
-    report: &mut Transferred,
-    refused: &mut Option<Error>,
-) -> Result<()> {
-    let outcomes = enroller.enroll(batch.iter().map(|(name, print)| (name.as_str(), print)))?;
-    for ((name, _), outcome) in batch.iter().zip(outcomes) {
-        report.prints += 1;
-        match (outcome, &mut *refused) {
-            (Ok(enrolled), _) => report.already_enrolled += u64::from(matches!(enrolled, Enrolled::Already { .. })),
+impl Importer<'_> {
+    fn enroll(&mut self, batch: &[(Name, Print)]) -> Result<()> {
+        let (snapshot, mut admitted) = (self.gallery.store.read()?, Vec::with_capacity(batch.len()));
+        if self.guarded > 0 {
+            snapshot.prefetch(Ahead::Subjects(&batch.iter().map(|(name, _)| name.clone()).collect::<Vec<_>>()))?;
+        }
+        for prints in batch.chunk_by(|a, b| a.0 == b.0) {
+            if self.guarded > 0 && self.has_namesake(&*snapshot, prints)? {
+                prints.iter().for_each(|(name, _)| self.count(name, Err(Error::Namesake)));
+            } else {
+                admitted.extend(prints);
+            }
+        }
+        drop(snapshot);
+        let outcomes = self.enroller.enroll(admitted.iter().map(|(name, print)| (name.as_str(), print)))?;
+        admitted.iter().zip(outcomes).for_each(|((name, _), outcome)| self.count(name, outcome));
+        Ok(())
+    }
+
+    /// Whether the name that these prints have is that of an earlier subject who has none of them.
+    fn has_namesake(&self, snapshot: &dyn Snapshot, prints: &[(Name, Print)]) -> Result<bool> {
+        let Some(subject) = snapshot.subject_id(&prints[0].0)?.filter(|&id| id <= self.guarded) else {
+            return Ok(false);
+        };
+        Ok(snapshot.prints_of(subject)?.iter().all(|held| prints.iter().all(|(_, print)| print.source != held.source)))
+    }
+
+    fn count(&mut self, name: &Name, outcome: Result<Enrolled>) {
+        self.report.prints += 1;
+        match (outcome, &mut self.refused) {
+            (Ok(enrolled), _) => {
+                self.report.already_enrolled += u64::from(matches!(enrolled, Enrolled::Already { .. }))
+            }
             (Err(_), Some(Error::NotImported { prints, .. })) => *prints += 1,
-            (Err(cause), _) => {
+            (Err(cause), refused) => {
                 *refused = Some(Error::NotImported { prints: 1, subject: name.to_string(), cause: Box::new(cause) });
             }
         }
     }
-    Ok(())
-}
-
-fn each_item(path: &Path, mut take: impl FnMut(Item) -> Result<()>) -> Result<()> {
-    let mut input = BufReader::new(File::open(path).map_err(FormatError::from)?);
-    if SqliteStore::is_header(input.fill_buf().map_err(FormatError::from)?) {
-        drop(input);
-        let store = SqliteStore::open(path)?;
-        let item = |line| item(line).map_err(crate::error::damaged_store);
-        return export::each_line(&*store.scan()?, |line| item(line)?.map_or(Ok(()), &mut take));
-    }
-    let (mut hasher, mut text, mut prints, mut started, mut ended) =
-        (blake3::Hasher::new(), Vec::new(), 0, false, false);
-    for number in 1.. {
-        let bad = |cause: &dyn Display| Error::BadExport { line: number, cause: cause.to_string() };
-        text.clear();
-        match (&mut input).take(MAX_LINE_BYTES).read_until(b'\n', &mut text).map_err(FormatError::from)? as u64 {
-            0 if ended => break,
-            0 => return Err(bad(&"the file is cut short: it has no end line")),
-            MAX_LINE_BYTES => return Err(bad(&format!("it is over the limit of {} MiB", MAX_LINE_BYTES >> 20))),
-            _ => {}
-        }
-        // An editor may have added a byte-order mark, carriage returns and empty lines.
-        let json = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text).trim_ascii();
-        if json.is_empty() {
-            continue;
-        } else if json.iter().filter(|&&byte| byte == b',').count() > MAX_LINE_COMMAS {
-            return Err(bad(&format!("it is over the limit of {MAX_LINE_COMMAS} values")));
-        }
-        let line = serde_json::from_slice(json);
-        if !std::mem::replace(&mut started, true) != matches!(line, Ok(Line::RidgetreeExport { .. })) || ended {
-            return Err(bad(&"not a ridgetree export or backup, or more than one"));
-        }
-        // The parser's own message could quote a template.
-        let line = line.map_err(|error| bad(&format!("it is cut short or malformed at column {}", error.column())))?;
-        prints += u64::from(matches!(line, Line::Print { .. }));
-        if let Line::End { prints: stated, blake3 } = &line {
-            if *stated != prints {
-                return Err(bad(&format!("it states {stated} prints, but the file holds {prints}")));
-            } else if blake3.as_ref().is_some_and(|hash| *hash != hasher.finalize().to_string()) {
-                return Err(bad(
-                    &"the file fails its checksum; if it was edited on purpose, delete this line's blake3",
-                ));
-            }
-            ended = true;
-        }
-        hasher.update(json).update(b"\n");
-        item(line).map_err(|cause| bad(&cause))?.map_or(Ok(()), &mut take)?;
-    }
-    Ok(())
-}
-
-fn item(line: Line) -> Result<Option<Item>, String> {
-    fn said(error: impl Display) -> String {
-        error.to_string()
-    }
-    let bytes = |field, text: String| BASE64_STANDARD.decode(text).map_err(|_| format!("its {field} is not Base64"));
-    Ok(Some(match line {
-        Line::RidgetreeExport { version, .. } if version > VERSION => {
-            return Err(format!("the export has version {version}, which needs a newer ridgetree"));
-        }
-        Line::RidgetreeExport { mut settings, .. } => {
-            settings.retain(|key, _| travels(key));
-            for (name, parameters) in
-                settings.iter().filter_map(|(key, it)| Some((key.strip_prefix(SETTING_PREFIX)?, it)))
-            {
-                indexes::scheme(name, parameters).map_err(said)?;
-            }
-            Item::Settings(settings)
-        }
-        Line::Print { subject, finger, enrolled_at, source, template, image } => {
-            let mut print = Print::from_template(Template::from_bytes(&bytes("template", template)?).map_err(said)?)
-                .map_err(said)?;
-            print.finger = Finger::from_code(finger).ok_or("its finger is not from 0 to 10")?;
-            print.enrolled_at = enrolled_at
-                .map(|time| i64::try_from(time).and(Ok(time)))
-                .transpose()
-                .map_err(|_| "its time is out of range")?;
-            print.image = image.map(|image| bytes("image", image)).transpose()?;
-            if let Some(source) = source {
-                print.source = bytes("source", source)?.try_into().map_err(|_| "its source is not 16 bytes")?;
-            }
-            Item::Print(Name::new(&subject).map_err(said)?, print)
-        }
-        Line::NotDuplicate { keys } => {
-            let [a, b] = keys.map(|key| key.parse::<i64>().ok().and_then(|key| u64::try_from(key).ok()));
-            Item::NotDuplicate(a.zip(b).ok_or("its keys are not numbers of 63 bits")?.into())
-        }
-        Line::End { .. } => return Ok(None),
-    }))
 }

@@ -1,11 +1,13 @@
 //! A whole gallery as lines of JSON, laid out in `docs/export.md`.
 
+mod archive;
 mod export;
 mod import;
 
 use std::collections::BTreeMap;
 
-pub use import::Archive;
+pub use archive::Archive;
+pub use import::ImportOptions;
 use serde::{Deserialize, Serialize};
 
 use crate::{images::KEEP_IMAGES_SETTING, indexes::SETTING_PREFIX};

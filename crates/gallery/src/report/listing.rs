@@ -37,6 +37,7 @@ pub struct PrintSummary {
     pub enrolled_at: String,
 }
 
+#[doc(hidden)]
 impl Subject {
     /// Their line in a list.
     pub fn summary(&self) -> SubjectSummary {

@@ -172,6 +172,10 @@ impl Reading {
                 Err(error) => return Enrolment { finger, quality, ..Enrolment::failed(error.to_string()) },
             };
             let reason = match &enrolled {
+                Enrolled::Added { unproven: true, .. } => {
+                    let cause = print.dpi_doubt().map_or_else(|| self.reason(index), |doubt| doubt.to_string());
+                    Some(format!("the search for a duplicate was inconclusive: {cause}"))
+                }
                 Enrolled::Added { .. } | Enrolled::Already { .. } => self.strong_doubt(index),
                 Enrolled::LowQuality { .. } => Some(self.reason(index)),
                 Enrolled::Duplicate { subject, score } => Some(format!("matches {subject} with a score of {score:.1}")),

@@ -4,9 +4,8 @@
 //! makes that matter, since its prints may have left one shard and not yet have reached the other. So the front itself
 //! compares with the subjects who took over prints during the search.
 
-use std::{collections::BTreeSet, slice};
+use std::collections::BTreeSet;
 
-use ridgetree_matcher::compare;
 use ridgetree_store::{Shard, SharedSnapshot, Snapshot, State};
 
 use super::{
@@ -14,7 +13,7 @@ use super::{
     message::{Probe, Reply, Request, Task, decode, encode},
 };
 use crate::{
-    Error, Gallery, Identification, Method, Print, Result, SearchOptions,
+    Error, Gallery, Identification, Method, Print, Result, SearchOptions, compare,
     identify::{MIN_SHORTLIST, conclude, keep_best},
     query::{Query, template_of},
     searchable::Likeness,
@@ -105,10 +104,8 @@ impl<'a> Front<'a> {
         let Gathered { snapshot, mut found, takers } =
             self.gather(Task::Prints { probe: Probe::new(print), likeness })?;
         for taker in takers.into_iter().filter(|&taker| Some(taker) != likeness.except) {
-            let query = Query::new(slice::from_ref(print))?;
-            for other in snapshot.prints_of(taker)?.iter().filter(|other| query.reaches(other.finger)) {
-                let prepared = ridgetree_matcher::Prepared::new(&template_of(&*snapshot, other)?);
-                found.push((other.id, compare(&query.probes[0].prepared, &prepared)));
+            for other in snapshot.prints_of(taker)? {
+                found.push((other.id, compare(&print.template, &template_of(&*snapshot, &other)?)));
             }
         }
         found.retain(|&(_, score)| score >= likeness.least);

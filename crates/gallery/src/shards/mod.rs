@@ -56,8 +56,8 @@ pub fn identity(snapshot: &dyn Snapshot) -> Result<u64> {
 
 /// Into how many shards a store is dealt, if it is.
 pub fn count(snapshot: &dyn Snapshot) -> Result<Option<u16>> {
-    let setting = snapshot.settings(SHARDS_SETTING)?.into_iter().find(|(key, _)| key == SHARDS_SETTING);
-    let parse = |(_, text): (_, String)| text.parse().ok().filter(|&count| Shard::new(1, count).is_some());
+    let setting = snapshot.setting(SHARDS_SETTING)?;
+    let parse = |text: String| text.parse().ok().filter(|&count| Shard::new(1, count).is_some());
     setting.map(|setting| parse(setting).ok_or_else(|| damaged_store("its number of shards is wrong"))).transpose()
 }
 
@@ -69,6 +69,7 @@ pub(crate) struct Server {
     prepared_at: Mutex<Commit>,
 }
 
+#[doc(hidden)]
 impl Gallery {
     /// A gallery whose store is on a server. `folder` is for the indexes that this machine keeps, which can be lost.
     pub fn on_server(store: Arc<dyn SharedStore>, messenger: Box<dyn Messenger>, folder: &Path) -> Result<Self> {

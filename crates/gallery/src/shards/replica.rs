@@ -67,8 +67,8 @@ impl Replica {
         let (lock, path) = (claim(folder)?, folder.join(COPY_FOLDER));
         let kept = || -> Result<Option<_>> {
             let copy = Gallery::open(&path)?;
-            let setting = copy.store.read()?.settings(LABEL_SETTING)?.pop();
-            let label = setting.and_then(|(_, text)| decode::<Label>(text.as_bytes()).ok());
+            let setting = copy.store.read()?.setting(LABEL_SETTING)?;
+            let label = setting.and_then(|text| decode::<Label>(text.as_bytes()).ok());
             let ours = label.filter(|label| (label.gallery, label.shard) == (gallery, [shard.number(), shard.count()]));
             Ok(ours.map(|label| (copy, label.position)))
         };

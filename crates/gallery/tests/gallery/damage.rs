@@ -156,3 +156,12 @@ fn a_damaged_list_of_duplicates_hides_no_pair() {
     assert!(gallery.dedup(None, &DedupOptions::default(), |_, _| {}).is_err());
     assert_eq!(gallery.check().unwrap().faults, ["a list of duplicates fails its checksum"]);
 }
+
+#[test]
+fn a_store_that_a_newer_release_upgrades_while_it_is_open_is_refused_from_then_on() {
+    let (folder, gallery) = embedded_gallery_of(2);
+    rusqlite::Connection::open(folder.path().join("store.db")).unwrap().pragma_update(None, "user_version", 2).unwrap();
+    for error in [gallery.info().unwrap_err(), gallery.enroll("ann", &print(5, 0)).unwrap_err()] {
+        assert!(matches!(error, Error::Store(StoreError::Newer { found: 2, .. })), "{error}");
+    }
+}

@@ -5,7 +5,11 @@ use ridgetree::{Band, DedupOptions, Duplicates, Enrolled};
 use crate::*;
 
 fn unique(gallery: &Gallery, batch: &[(&str, Print)]) -> Vec<Enrolled> {
-    let mut enroller = gallery.enroller(EnrollOptions { min_quality: 0, unique: Some(SearchOptions::default()) });
+    let mut enroller = gallery.enroller(EnrollOptions {
+        min_quality: 0,
+        unique: Some(SearchOptions::default()),
+        ..Default::default()
+    });
     enroller.enroll(batch.iter().map(|(name, print)| (*name, print))).unwrap().into_iter().map(Result::unwrap).collect()
 }
 
@@ -38,6 +42,25 @@ fn a_unique_enrolment_refuses_another_subjects_finger_within_a_batch_too() {
     let holder = |outcome| if let Enrolled::Duplicate { subject, .. } = outcome { subject } else { String::new() };
     assert_eq!(unique(&gallery, &batch).into_iter().map(holder).collect::<Vec<_>>(), ["person 3", "", "", "", "bo"]);
     assert_eq!(gallery.info().unwrap().prints, 33);
+}
+
+#[test]
+fn a_print_too_poor_to_be_proven_unique_says_so() {
+    let ((_folder, gallery), whole) = (gallery_of(3), print(30, 0).template().clone());
+    let few = ridgetree::Template::new(whole.size(), 0, whole.minutiae()[..6].to_vec(), None);
+    let outcomes = unique(&gallery, &[("ann", print(31, 0)), ("bo", Print::from_template(few).unwrap())]);
+    assert!(matches!(outcomes[..], [Enrolled::Added { unproven: false, .. }, Enrolled::Added { unproven: true, .. }]));
+}
+
+#[test]
+fn another_position_does_not_hide_a_duplicate() {
+    let (_folder, gallery) = gallery_of(5);
+    let at = |code, impression| print(9, impression).with_finger(position(code));
+    let outcomes = |batch: &[_]| unique(&gallery, batch).iter().map(Enrolled::outcome).collect::<Vec<_>>();
+    assert_eq!(outcomes(&[("ann", at(2, 0)), ("bo", at(7, 1))]), ["enrolled", "duplicate"]);
+    assert_eq!(outcomes(&[("bo", at(7, 1))]), ["duplicate"]);
+    add(&gallery, "bo", at(7, 1));
+    assert_eq!(pairs(&dedup(&gallery, None, false)), ["ann = bo"]);
 }
 
 #[test]

@@ -33,7 +33,7 @@ fn no_file_holds_a_removed_subject_whenever_they_were_enrolled() {
     let mut fingers: Vec<usize> = (0..400).collect();
     let batch: Vec<_> = fingers.iter().map(|&finger| (secret(finger), print(finger, 0))).collect();
     for part in batch.chunks(37) {
-        let mut enroller = gallery.enroller(EnrollOptions { min_quality: 0, unique: None });
+        let mut enroller = gallery.enroller(EnrollOptions { min_quality: 0, ..Default::default() });
         enroller.enroll(part.iter().map(|(name, print)| (name.as_str(), print))).unwrap();
     }
     fingers.shuffle(&mut Pcg64::seed_from_u64(1));
@@ -78,7 +78,9 @@ fn no_earlier_name_or_copy_outlives_a_removal() {
     }
     assert!(gallery.enroll(&secret(33), &print(30, 0)).unwrap().print_id().is_some());
     imported.export(source.path().join("export"), |_, _| {}).unwrap();
-    gallery.import(&Archive::open(source.path().join("export")).unwrap(), |_, _| {}).unwrap();
+    gallery
+        .import(&Archive::open(source.path().join("export")).unwrap(), &ImportOptions::default(), |_, _| {})
+        .unwrap();
     assert_eq!(gallery.dedup(None, &DedupOptions::default(), |_, _| {}).unwrap().pairs.len(), 1);
     gallery.not_duplicate(&secret(31), &secret(32), None).unwrap();
     gallery.rename(&secret(31), &secret(34)).unwrap();
@@ -89,4 +91,14 @@ fn no_earlier_name_or_copy_outlives_a_removal() {
     assert_eq!(traced(folder.path(), &[30, 31, 32]), 3);
     assert!(gallery.remove(&secret(30)).unwrap().wiped);
     assert_eq!(traced(folder.path(), &[30, 31, 32, 33, 34]), 0);
+}
+
+#[test]
+fn removals_at_the_same_moment_are_each_wiped() {
+    let (_folder, gallery) = gallery_of(60);
+    let remove = |first: usize| (first..60).step_by(4).all(|finger| gallery.remove(&name(finger)).unwrap().wiped);
+    std::thread::scope(|scope| {
+        let removers = [0, 1, 2, 3].map(|first| scope.spawn(move || remove(first)));
+        assert_eq!(removers.map(|remover| remover.join().unwrap()), [true; 4]);
+    });
 }

@@ -122,7 +122,7 @@ fn a_commit_waits_for_the_disk_whatever_the_default() {
     let Some((_folder, schema)) = Schema::new() else { return };
     schema.store();
     schema.sql("ALTER TABLE commits ADD waited text DEFAULT current_setting('synchronous_commit')");
-    for (default, used) in [("off", "on"), ("remote_apply", "remote_apply")] {
+    for (default, used) in [("off", "on"), ("local", "on"), ("remote_write", "on"), ("remote_apply", "remote_apply")] {
         add_alone(&schema.bare_store(&format!("options=-csynchronous_commit%3D{default}")), default).unwrap();
         assert_eq!(schema.sql("SELECT waited FROM commits ORDER BY last_change DESC LIMIT 1"), used);
     }

@@ -63,7 +63,7 @@ fn the_likest_prints_are_of_positions_that_agree() {
 #[test]
 fn a_search_for_duplicates_can_be_read_without_running_it() {
     let ((_folder, gallery), options) = (gallery_of(5), DedupOptions::default());
-    let progress = || gallery.dedup_progress(&options).map(|progress| [progress.done, progress.total]).unwrap();
+    let progress = || gallery.dedup_progress().map(|progress| [progress.done, progress.total]).unwrap();
     assert!(gallery.enroll("again", &print(1, 1)).unwrap().print_id().is_some());
     assert_eq!((progress(), gallery.duplicates(&options).unwrap().pairs), ([0, 6], Vec::new()));
     let found = gallery.dedup(None, &options, |_, _| ()).unwrap().pairs;

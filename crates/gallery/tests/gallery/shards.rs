@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use ridgetree::{Enrolled, Error, Method, shards::Replica};
+use ridgetree::{Enrolled, Error, ErrorKind, Method, shards::Replica};
 use ridgetree_store::Shard;
 
 use crate::{server::Schema, *};
@@ -21,7 +21,7 @@ fn front(schema: &Schema, folder: &TempDir, replicas: &Arc<[Replica]>) -> Galler
 
 fn refusal(gallery: &Gallery) -> String {
     let error = gallery.identify(&[print(0, 0)], &SearchOptions::default()).unwrap_err();
-    assert!(error.is_unavailable(), "{error}");
+    assert_eq!(error.kind(), ErrorKind::Unavailable, "{error}");
     error.to_string()
 }
 
@@ -62,9 +62,31 @@ fn a_print_that_a_merge_moves_between_two_shards_answers_is_still_found() {
 
     let [taker, giver] = next();
     *due.lock().unwrap() = [taker, giver];
-    let mut unique = gallery.enroller(EnrollOptions { min_quality: 0, unique: Some(SearchOptions::default()) });
+    let mut unique = gallery.enroller(EnrollOptions {
+        min_quality: 0,
+        unique: Some(SearchOptions::default()),
+        ..Default::default()
+    });
     let outcome = unique.enroll([("twin", &print(giver, 0))]).unwrap().remove(0).unwrap();
     assert!(matches!(outcome, Enrolled::Duplicate { subject, .. } if subject == name(taker)));
+}
+
+#[test]
+fn a_subject_who_is_renamed_during_their_unique_enrolment_still_has_the_finger() {
+    let Some((folder, schema)) = Schema::new() else { return };
+    let (replicas, _folders) = schema.replicas(1);
+    let writer = front(&schema, &folder, &replicas);
+    enroll(&writer, 0..3);
+    let gallery = schema.gallery(&folder, move |request| {
+        answers(&replicas, request).and_then(|answers| writer.rename(&name(1), "ann").map(|()| answers))
+    });
+    let mut unique = gallery.enroller(EnrollOptions {
+        min_quality: 0,
+        unique: Some(SearchOptions::default()),
+        ..Default::default()
+    });
+    let outcome = unique.enroll([(name(1).as_str(), &print(1, 1))]).unwrap().remove(0).unwrap();
+    assert!(matches!(outcome, Enrolled::Duplicate { subject, .. } if subject == "ann"));
 }
 
 #[test]

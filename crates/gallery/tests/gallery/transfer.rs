@@ -42,7 +42,7 @@ fn an_export_and_a_backup_each_give_the_gallery_back() {
     for file in [&export, &backup] {
         let ((_folder, fresh), archive) = (gallery_of(0), Archive::open(file).unwrap());
         for already in [0, 22] {
-            assert_eq!(fresh.import(&archive, |_, _| {}).unwrap().already_enrolled, already);
+            assert_eq!(fresh.import(&archive, &ImportOptions::default(), |_, _| {}).unwrap().already_enrolled, already);
         }
         assert_eq!(content(&fresh), content(&gallery));
         assert!(fresh.info().unwrap().keeps_images && who(&fresh, print(9, 1)) == Some(name(9)));
@@ -98,7 +98,7 @@ fn images_are_kept_only_on_request_and_give_new_templates() {
         .replace("\"blake3\"", "\"was\"");
     fs::write(&file, text).unwrap();
     let (_folder, aged) = gallery_of(0);
-    aged.import(&Archive::open(&file).unwrap(), |_, _| {}).unwrap();
+    aged.import(&Archive::open(&file).unwrap(), &ImportOptions::default(), |_, _| {}).unwrap();
 
     for (replaced, unchanged) in [(1, 0), (0, 1)] {
         let done = aged.reextract(|_, _| {}).unwrap();
@@ -116,7 +116,8 @@ fn a_refused_print_holds_up_no_other_and_a_file_past_a_limit_adds_none() {
     gallery.not_duplicate(&name(0), &name(1), None).unwrap();
     let file = folder.path().join("export");
     gallery.export(&file, |_, _| {}).unwrap();
-    let error = other.import(&Archive::open(&file).unwrap(), |_, _| {}).unwrap_err().to_string();
+    let error =
+        other.import(&Archive::open(&file).unwrap(), &ImportOptions::default(), |_, _| {}).unwrap_err().to_string();
     assert!(error.starts_with("all but 1 of the prints") && error.contains("\"ann\""), "{error}");
     assert_eq!(other.info().unwrap().subjects, 3);
 
@@ -127,4 +128,33 @@ fn a_refused_print_holds_up_no_other_and_a_file_past_a_limit_adds_none() {
         fs::write(&file, [lines[0], &rest].concat()).unwrap();
         assert!(Archive::open(&file).unwrap_err().to_string().contains(limit));
     }
+}
+
+#[test]
+fn a_name_that_two_galleries_use_is_one_person_only_with_a_print_in_common_or_on_request() {
+    let ((folder, gallery), (_folder, other)) = (gallery_of(3), gallery_of(1));
+    assert!(gallery.enroll(&name(0), &print(0, 1)).is_ok() && other.enroll(&name(1), &print(9, 0)).is_ok());
+    gallery.export(folder.path().join("export"), |_, _| {}).unwrap();
+    let archive = Archive::open(folder.path().join("export")).unwrap();
+    let import = |join| other.import(&archive, &ImportOptions { join, ..ImportOptions::default() }, |_, _| {});
+    let counts = || [0, 1, 2].map(|finger| other.subject(&name(finger)).unwrap().prints.len());
+    let error = import(false).unwrap_err().to_string();
+    assert!(error.contains("\"person 1\"") && error.contains("--join"), "{error}");
+    assert_eq!((counts(), who(&other, print(1, 0))), ([2, 1, 1], None));
+    assert_eq!((import(true).unwrap().already_enrolled, counts()), (3, [2, 2, 1]));
+}
+
+#[test]
+fn a_restored_backup_keeps_no_trace_of_its_first_subjects_once_they_are_removed() {
+    let ((_folder, gallery), restored) = (gallery_of(40), TempDir::new().unwrap());
+    gallery.backup(restored.path().join("store.db")).unwrap();
+    let gallery = Gallery::open(restored.path()).unwrap();
+    assert!((0..5).all(|finger| gallery.remove(&name(finger)).unwrap().wiped));
+    drop(gallery);
+    let bytes = fs::read(restored.path().join("store.db")).unwrap();
+    let holds = |finger| {
+        let piece = &print(finger, 0).template().to_bytes()[20..60];
+        bytes.windows(piece.len()).any(|window| window == piece)
+    };
+    assert_eq!([0, 1, 2, 3, 4, 5].map(holds), [false, false, false, false, false, true]);
 }

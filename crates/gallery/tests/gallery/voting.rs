@@ -1,7 +1,7 @@
 //! The two papers' methods on a stored gallery.
 
 use ridgetree::{
-    Archive, Error, Finger, Gallery, Identification, Method, Outcome, Print, SearchOptions, VotingIndex,
+    Archive, Error, Finger, Gallery, Identification, ImportOptions, Method, Outcome, Print, SearchOptions, VotingIndex,
     VotingMethod::{self, Paths, Sift},
 };
 use ridgetree_synth::SyntheticFinger;
@@ -114,12 +114,21 @@ fn a_sift_index_takes_images_and_refuses_what_has_no_keypoints() {
     let file = elsewhere.path().join("export");
     gallery.export(&file, |_, _| {}).unwrap();
     let import = |(_folder, gallery): (TempDir, Gallery)| {
-        gallery.import(&Archive::open(&file).unwrap(), |_, _| {}).and_then(|_| gallery.identify(&probe, &options))
+        gallery
+            .import(&Archive::open(&file).unwrap(), &ImportOptions::default(), |_, _| {})
+            .and_then(|_| gallery.identify(&probe, &options))
     };
     assert_eq!(import(gallery_of(0)).unwrap(), found);
     assert!(matches!(import(gallery_of(1)), Err(Error::EnrolledKeypoints { .. })));
 
+    let sift_bytes = || gallery.info().unwrap().indexes.last().unwrap().bytes;
+    for finger in 4..16 {
+        let print = gallery.extractor().unwrap().extract(&image(finger % 2, 0)).unwrap();
+        assert!(gallery.enroll(&name(finger), &print).unwrap().print_id().is_some());
+    }
+    let before = sift_bytes();
     gallery.remove(&name(2)).unwrap();
+    assert!(sift_bytes() < before, "its keypoints are still on disk");
     let found = reopen(&folder).identify(&probe, &options).unwrap();
     assert!(found.subject.is_none() && found.candidates.iter().all(|candidate| candidate.subject != name(2)));
 }

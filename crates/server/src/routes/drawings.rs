@@ -5,7 +5,7 @@ use axum::{
     http::header,
     response::{IntoResponse, Response},
 };
-use ridgetree::{Error, Image, Print, likest};
+use ridgetree::{Error, Finger, Image, Print, likest};
 use ridgetree_drawing::{Canvas, Panel, findings, pairs};
 use utoipa::ToSchema;
 
@@ -71,7 +71,7 @@ pub async fn draw_match(Extension(call): Admitted) -> Result<Response> {
     get, path = "/v1/drawings/duplicate", tag = "drawings", security(("token" = ["admin"])), params(TwoSubjects),
     responses(
         (status = 200, description = "The drawing.", body = Png, content_type = "image/png", headers(("paired-minutiae" = usize))),
-        (status = 404, description = "One of them is not enrolled, or they have no position in common."),
+        (status = 404, description = "One of them is not enrolled."),
     ),
 )]
 pub async fn draw_duplicate(Extension(call): Admitted) -> Result<Response> {
@@ -79,6 +79,8 @@ pub async fn draw_duplicate(Extension(call): Admitted) -> Result<Response> {
     [&subject, &other].into_iter().for_each(|name| call.concerns(name));
     call.work(move |_, gallery| {
         let (left, right) = (gallery.prints(&subject)?, gallery.prints(&other)?);
+        // As the search for duplicates, it ignores positions.
+        let left: Vec<_> = left.into_iter().map(|print| print.with_finger(Finger::UNKNOWN)).collect();
         let [first, second] = likest(&left, &right).ok_or(Error::NoFinger(other))?;
         side_by_side([panel(&left[first], None), panel(&right[second], None)])
     })

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::{Extension, Json, http::StatusCode};
-use ridgetree::{DedupOptions, Duplicates};
+use ridgetree::{DedupOptions, DedupProgress, DuplicatePair, Duplicates};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -23,6 +23,10 @@ pub struct Job {
     done: u64,
     /// How many there are.
     total: u64,
+    /// The effort of those searches.
+    effort: f32,
+    /// Their rate of false pairs to review.
+    review_fpir: f64,
     /// Why it failed.
     error: Option<Problem>,
 }
@@ -40,14 +44,18 @@ enum JobState {
 async fn job(call: &Arc<Call>) -> Result<Json<Job>> {
     // In this order, a run that ends in between is never taken for an unfinished one.
     let activity = call.app.dedup.activity();
-    let progress = call.work(|_, gallery| Ok(gallery.dedup_progress(&DedupOptions::default())?)).await?;
+    let DedupProgress { done, total, options, .. } = progress(call).await?;
     let (state, error) = match activity {
         Activity::Running | Activity::Stopping => (JobState::Running, None),
-        _ if progress.done == progress.total => (JobState::Finished, None),
+        _ if done == total => (JobState::Finished, None),
         Activity::Failed(problem) => (JobState::Failed, Some(problem)),
         Activity::Idle => (JobState::Unfinished, None),
     };
-    Ok(Json(Job { state, done: progress.done, total: progress.total, error }))
+    Ok(Json(Job { state, done, total, effort: options.effort, review_fpir: options.review_fpir, error }))
+}
+
+async fn progress(call: &Arc<Call>) -> Result<DedupProgress> {
+    call.work(|_, gallery| Ok(gallery.dedup_progress()?)).await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -56,19 +64,31 @@ async fn job(call: &Arc<Call>) -> Result<Json<Job>> {
 struct Start {
     /// Search every print again.
     restart: Option<bool>,
+    /// The work spent in the index. The default is the last run's, or else 1.
+    effort: Option<f32>,
+    /// The false pairs to review for each subject, at most. The default is the last run's, or else 0.0002.
+    review_fpir: Option<f64>,
 }
 
 /// Start the search for duplicates
 ///
-/// It goes on from where any earlier run stopped. If it is running, nothing changes.
+/// It goes on from where any earlier run stopped, unless that had another `effort` or `review_fpir`. If it is running,
+/// nothing changes.
 #[utoipa::path(
     post, path = "/v1/dedup", tag = "duplicates", security(("token" = ["admin"])), params(Start),
     responses((status = 202, description = "It has started.", body = Job)),
 )]
 pub async fn start_dedup(Extension(call): Admitted) -> Result<(StatusCode, Json<Job>)> {
-    let Start { restart } = call.form.parameters()?;
-    call.announce()?;
-    call.app.dedup.start(DedupOptions { restart: restart.unwrap_or(false), ..DedupOptions::default() })?;
+    let (Start { restart, effort, review_fpir }, last) = (call.form.parameters()?, progress(&call).await?.options);
+    let options = DedupOptions {
+        restart: restart.unwrap_or(false),
+        effort: effort.unwrap_or(last.effort),
+        review_fpir: review_fpir.unwrap_or(last.review_fpir),
+        ..last
+    };
+    options.check()?;
+    call.announce().await?;
+    call.app.dedup.start(options)?;
     Ok((StatusCode::ACCEPTED, job(&call).await?))
 }
 
@@ -98,20 +118,34 @@ pub async fn stop_dedup(Extension(call): Admitted) -> Result<(StatusCode, Json<J
 pub struct Found {
     /// Whether every print has been searched for. Until then there may be more.
     complete: bool,
-    #[serde(flatten)]
-    found: Duplicates,
+    /// The pairs, group by group, the best first.
+    pairs: Vec<DuplicatePair>,
+    /// The lowest score that is certain.
+    certain_threshold: f32,
+    /// The lowest score that is listed.
+    review_threshold: f32,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct Certainty {
+    /// The chance that any false pair is marked as certain. The default is 0.001.
+    fpir: Option<f64>,
 }
 
 /// List the duplicates that have been found
 #[utoipa::path(
-    get, path = "/v1/duplicates", tag = "duplicates", security(("token" = ["admin"])),
+    get, path = "/v1/duplicates", tag = "duplicates", security(("token" = ["admin"])), params(Certainty),
     responses((status = 200, description = "The pairs that are still open.", body = Found)),
 )]
 pub async fn duplicates(Extension(call): Admitted) -> Result<Json<Found>> {
-    let (NoParameters {}, options) = (call.form.parameters()?, DedupOptions::default());
+    let Certainty { fpir } = call.form.parameters()?;
     call.work(move |_, gallery| {
-        let progress = gallery.dedup_progress(&options)?;
-        Ok(Json(Found { complete: progress.done == progress.total, found: gallery.duplicates(&options)? }))
+        let DedupProgress { done, total, options, .. } = gallery.dedup_progress()?;
+        let options = DedupOptions { certain_fpir: fpir.unwrap_or(options.certain_fpir), ..options };
+        let Duplicates { pairs, certain_threshold, review_threshold, .. } = gallery.duplicates(&options)?;
+        Ok(Json(Found { complete: done == total, pairs, certain_threshold, review_threshold }))
     })
     .await
 }

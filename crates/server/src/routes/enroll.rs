@@ -57,7 +57,7 @@ pub async fn enroll(Extension(call): Admitted) -> Result<(StatusCode, Json<Accep
     call.concerns(&subject);
     let options = EnrollOptions::stated(min_quality, unique.unwrap_or(false), fpir)?;
     let reading = Arc::new(call.work(|call, gallery| call.read(&gallery.extractor()?)).await?);
-    call.announce()?;
+    call.announce().await?;
     let outcomes = call.app.committer.enroll(subject.clone(), reading.clone(), options).await?;
 
     for outcome in &outcomes {
@@ -87,8 +87,8 @@ fn verdict(outcome: &ridgetree::Result<Enrolled>) -> (StatusCode, &'static str) 
     match outcome {
         Ok(enrolled @ Enrolled::Already { .. }) => (StatusCode::OK, enrolled.outcome()),
         Ok(enrolled @ Enrolled::Added { .. }) => (StatusCode::CREATED, enrolled.outcome()),
-        Ok(enrolled @ Enrolled::LowQuality { .. }) => (StatusCode::UNPROCESSABLE_ENTITY, enrolled.outcome()),
         Ok(enrolled @ Enrolled::Duplicate { .. }) => (StatusCode::CONFLICT, enrolled.outcome()),
+        Ok(refused) => (StatusCode::UNPROCESSABLE_ENTITY, refused.outcome()),
         Err(error) => Problem::sort(error.kind()),
     }
 }

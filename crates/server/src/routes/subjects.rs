@@ -40,7 +40,7 @@ pub struct Page {
     get, path = "/v1/subjects", tag = "subjects", security(("token" = ["admin"])), params(Paging),
     responses((status = 200, description = "A page.", body = Page)),
 )]
-pub async fn list(Extension(call): Admitted) -> Result<Json<Page>> {
+pub async fn list_subjects(Extension(call): Admitted) -> Result<Json<Page>> {
     let Paging { after, limit } = call.form.parameters()?;
     let limit = limit.unwrap_or(USUAL_PAGE);
     if !(1..=MAX_PAGE).contains(&limit) {
@@ -54,18 +54,28 @@ pub async fn list(Extension(call): Admitted) -> Result<Json<Page>> {
     }))
 }
 
+/// One subject.
+#[derive(Serialize, ToSchema)]
+pub struct Shown {
+    /// Their name.
+    subject: String,
+    /// Their prints, oldest first.
+    prints: Vec<PrintSummary>,
+}
+
 /// List one subject's prints
 #[utoipa::path(
     get, path = "/v1/subject", tag = "subjects", security(("token" = ["admin"])), params(OneSubject),
     responses(
-        (status = 200, description = "Their prints, oldest first.", body = Vec<PrintSummary>),
+        (status = 200, description = "The subject.", body = Shown),
         (status = 404, description = "No such subject is enrolled."),
     ),
 )]
-pub async fn show(Extension(call): Admitted) -> Result<Json<Vec<PrintSummary>>> {
+pub async fn show_subject(Extension(call): Admitted) -> Result<Json<Shown>> {
     let OneSubject { subject } = call.form.parameters()?;
     call.concerns(&subject);
-    call.work(move |_, gallery| Ok(Json(gallery.subject(&subject)?.print_summaries().collect()))).await
+    let found = call.work(move |_, gallery| Ok(gallery.subject(&subject)?)).await?;
+    Ok(Json(Shown { prints: found.print_summaries().collect(), subject: found.name }))
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -6,11 +6,11 @@ use rusqlite::Connection;
 
 use super::{
     PAIRS_SUM, SqliteStore, lay_out, publish,
-    read::{name_hash, setting_checksum, sum_of_pairs},
+    read::{name_hash, sum_of_pairs},
     vault::{IMAGES, NAMES, TEMPLATES},
     write::record_commit,
 };
-use crate::{Ahead, Error, PrintRecord, Removal, Result, Snapshot};
+use crate::{Ahead, Error, PrintRecord, Removal, Result, Snapshot, setting_checksum};
 
 /// Records that are read at a time.
 const PAGE_LEN: usize = 256;

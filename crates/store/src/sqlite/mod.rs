@@ -11,7 +11,8 @@ use std::{
     fs::File,
     io::ErrorKind,
     path::{Path, PathBuf},
-    time::Duration,
+    thread,
+    time::{Duration, Instant},
 };
 
 use pool::{Lease, Pool, WRITE_PATIENCE};
@@ -28,6 +29,9 @@ const PAGE_LEN: u32 = 8 << 10;
 
 /// Longer than any search through an index. Writers wait while a wipe does.
 const WIPE_PATIENCE: Duration = Duration::from_secs(2);
+
+/// Between a wipe's attempts while another connection makes a checkpoint.
+const WIPE_PAUSE: Duration = Duration::from_millis(2);
 
 /// Present from a removal's commit until the log is known to be clear of it.
 const UNWIPED: &str = "store.unwiped";
@@ -68,17 +72,7 @@ impl SqliteStore {
             scanners: Pool::scanners(),
             writers: Pool::writers(),
         };
-        let lease = store.readers.lease(&store.path)?;
-        let pragma = |name| lease.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
-        let (application, format) = (pragma("application_id")? as u32, pragma("user_version")? as u32);
-        drop(lease);
-        if application != APPLICATION_ID || format == 0 {
-            Err(Error::Damaged("its header is not that of a ridgetree store".to_owned()))
-        } else if format > Self::FORMAT {
-            Err(Error::Newer { found: format, newest: Self::FORMAT })
-        } else {
-            store.check_receipt().map(|()| store)
-        }
+        store.check_receipt().map(|()| store)
     }
 }
 
@@ -140,16 +134,22 @@ impl SqliteStore {
     }
 
     fn wipe_within(&self, patience: Duration) -> Result<bool> {
-        let Some(before) = self.read()?.settings(UNWIPED)?.pop() else { return Ok(true) };
-        let db = self.writers.lease(&self.path)?;
-        db.busy_timeout(patience)?;
-        let blocked = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", (), |row| row.get::<_, bool>(0));
-        db.busy_timeout(WRITE_PATIENCE)?;
-        if blocked? {
-            return Ok(false);
+        let Some(before) = self.read()?.setting(UNWIPED)? else { return Ok(true) };
+        let (db, began) = (self.writers.lease(&self.path)?, Instant::now());
+        // SQLite waits for readers and writers, but gives up at once if another connection is making a checkpoint.
+        loop {
+            db.busy_timeout(patience.saturating_sub(began.elapsed()))?;
+            let blocked = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", (), |row| row.get::<_, bool>(0));
+            db.busy_timeout(WRITE_PATIENCE)?;
+            if !blocked? {
+                break;
+            } else if began.elapsed() >= patience {
+                return Ok(false);
+            }
+            thread::sleep(WIPE_PAUSE);
         }
         // A removal that came after the checkpoint has changed the value, and keeps its reminder.
-        db.execute("DELETE FROM settings WHERE key = ? AND value = ?", before)?;
+        db.execute("DELETE FROM settings WHERE key = ? AND value = ?", (UNWIPED, before))?;
         Ok(true)
     }
 }
@@ -164,8 +164,9 @@ fn beside(store: &Path, suffix: &str) -> PathBuf {
 /// Makes an empty store of a draft.
 fn lay_out(draft: &Path) -> Result<Connection> {
     let (db, format) = (Connection::open(draft)?, SqliteStore::FORMAT);
+    // Without `secure_delete`, a table that outgrows its first page leaves a copy of those rows there for ever.
     db.execute_batch(&format!(
-        "PRAGMA page_size = {PAGE_LEN}; PRAGMA auto_vacuum = INCREMENTAL;
+        "PRAGMA page_size = {PAGE_LEN}; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA secure_delete = ON;
          PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
          PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {format}; {}",
         include_str!("schema.sql")
@@ -206,8 +207,19 @@ struct Session<'a> {
 impl<'a> Session<'a> {
     fn begin(store: &'a SqliteStore, db: Lease<'a>, begin: &str) -> Result<Self> {
         db.prepare_cached(begin)?.execute(())?;
+        check_header(&db)?;
         let state = read::state(&db)?;
         Ok(Self { store, db, began: state, state, erased: false })
+    }
+}
+
+/// Each transaction does this, since a newer ridgetree may raise the format of a store that this one has open.
+fn check_header(db: &Connection) -> Result<()> {
+    let field = |pragma| db.prepare_cached(pragma)?.query_row((), |row| row.get(0)).map(i32::cast_unsigned);
+    match (field("PRAGMA application_id")?, field("PRAGMA user_version")?) {
+        (APPLICATION_ID, 1..=SqliteStore::FORMAT) => Ok(()),
+        (APPLICATION_ID, found @ 1..) => Err(Error::Newer { found, newest: SqliteStore::FORMAT }),
+        _ => Err(Error::Damaged("its header is not that of a ridgetree store".to_owned())),
     }
 }
 

@@ -9,7 +9,7 @@ use super::{
     PAIRS_SUM, Session, checksum,
     vault::{IMAGES, NAMES, TEMPLATES},
 };
-use crate::{Error, Name, PrintRecord, Removal, Result, Snapshot, State};
+use crate::{Error, Name, PrintRecord, Removal, Result, Snapshot, State, setting_checksum};
 
 pub fn state(db: &Connection) -> Result<State> {
     let sql = "SELECT *, (SELECT ifnull(max(id), 0) FROM prints) FROM commits ORDER BY last_change DESC LIMIT 1";
@@ -24,10 +24,6 @@ pub fn state(db: &Connection) -> Result<State> {
 /// Short, so that a stale copy in an index page says nothing of the name.
 pub fn name_hash(name: &Name) -> u32 {
     checksum(&[], name.0.as_bytes())
-}
-
-pub fn setting_checksum(key: &str, value: &str) -> u32 {
-    checksum(&[], [key, value].concat().as_bytes())
 }
 
 pub fn sum_of_pairs(pairs: &[[u64; 2]]) -> u32 {
@@ -63,9 +59,7 @@ impl Session<'_> {
     }
 
     pub(super) fn pairs_sum(&self, list: u64) -> Result<u32> {
-        let key = format!("{PAIRS_SUM}{list}");
-        let sum = self.settings(&key)?.into_iter().find(|(found, _)| *found == key);
-        Ok(sum.and_then(|(_, sum)| sum.parse().ok()).unwrap_or(0))
+        Ok(self.setting(&format!("{PAIRS_SUM}{list}"))?.and_then(|sum| sum.parse().ok()).unwrap_or(0))
     }
 }
 

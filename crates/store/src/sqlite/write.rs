@@ -1,19 +1,20 @@
 //! Changes.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use rusqlite::{Connection, Params};
 
 use super::{
     PAIRS_SUM, Session, UNWIPED, checksum,
-    read::{name_hash, setting_checksum},
+    read::name_hash,
     vault::{IMAGES, NAMES, TEMPLATES},
 };
-use crate::{Error, Name, NewPrint, Owner, PrintRecord, Result, Snapshot, State, Transaction};
+use crate::{
+    Name, NewPrint, Owner, PrintRecord, Result, Snapshot, State, Transaction, new_mark, now, setting_checksum,
+};
 
 pub fn record_commit(db: &Connection, State { last_change, subjects, prints }: State) -> Result<()> {
-    // SQLite's integers are signed.
-    let mark = getrandom::u64().map_err(|error| Error::Backend(error.to_string().into()))? >> 1;
+    let mark = new_mark()?;
     let sum = checksum(&[last_change, mark, subjects, prints], &[]);
     db.prepare_cached("INSERT INTO commits VALUES (?, ?, ?, ?, ?)")?.execute((
         last_change,
@@ -77,8 +78,8 @@ impl Transaction for Session<'_> {
     }
 
     fn remove_print(&mut self, print: &PrintRecord) -> Result<()> {
-        let (change, now) = (self.next_change(), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs());
-        self.run("INSERT INTO removals VALUES (?, ?, ?)", [change, print.id, now])?;
+        let change = self.next_change();
+        self.run("INSERT INTO removals VALUES (?, ?, ?)", [change, print.id, now()])?;
         self.run("DELETE FROM prints WHERE id = ?", [print.id])?;
         TEMPLATES.erase(&self.db, print.id)?;
         IMAGES.erase(&self.db, print.id)?;
@@ -127,7 +128,7 @@ impl Transaction for Session<'_> {
 
     fn commit(mut self: Box<Self>) -> Result<State> {
         let (store, state, changed) = (self.store, self.state, self.state != self.began);
-        let overdue = !self.erased && !self.settings(UNWIPED)?.is_empty();
+        let overdue = !self.erased && self.setting(UNWIPED)?.is_some();
         if self.erased {
             self.set(UNWIPED, Some(&state.last_change.to_string()))?;
         }
