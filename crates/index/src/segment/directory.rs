@@ -58,6 +58,7 @@ impl Segment {
     #[inline(always)]
     pub(super) fn row(&self, row: usize) -> Result<(u64, Span), Damaged> {
         let [mixed, start, _, end] = self.blocks.numbers(self.layout.directory + row * ROW_LEN)?;
-        if start > end { Err(Damaged) } else { Ok((mixed, Span { start: start as usize, end: end as usize })) }
+        let is_sound = start <= end && end <= self.footer.postings as u64;
+        is_sound.then_some((mixed, Span { start: start as usize, end: end as usize })).ok_or(Damaged)
     }
 }

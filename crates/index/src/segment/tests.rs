@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
 use ridgetree_template::Template;
 
+use super::{directory::mix, writer::SegmentWriter};
 use crate::{Damaged, Entries, MergeError, Scheme, Segment, SegmentBuilder, merge};
 
 const KEYS: u64 = 400;
@@ -117,6 +118,17 @@ fn a_segment_of_several_writes_is_sound() {
     let postings = |id: u64| (0..300).map(|n| ((id * n) % KEYS, n as u16, [id as u8, n as u8, 7])).collect();
     let prints: Vec<_> = (1..2_500).map(|n| Print { id: 3 * n, postings: postings(n), record: vec![1; 9] }).collect();
     assert!(read(write(&prints)) == Ok(expected(&prints)));
+}
+
+#[test]
+fn a_bucket_longer_than_all_the_postings_is_damage() {
+    let mut bytes = Vec::new();
+    let mut writer = SegmentWriter::new(&mut bytes, "three bytes", 3, &[]);
+    writer.end_postings().unwrap();
+    writer.list_bucket(mix(7), usize::MAX).unwrap();
+    writer.end_directory().unwrap();
+    writer.finish().unwrap();
+    assert_eq!(Segment::open(bytes).unwrap().find(7), Err(Damaged));
 }
 
 #[test]
