@@ -9,6 +9,9 @@ use crate::{Dataset, Error, PrintSet, Progress, Result, Sample, pictures, rates:
 /// The sides in pixels of the parts that each image is cut to: from three minutiae to a third of a print.
 const PART_SIDES: [usize; 3] = [72, 112, 168];
 
+/// The side of its middle, which is about the most that the matcher takes for a small print.
+const MIDDLE_SIDE: usize = 104;
+
 /// A data set's comparisons, ready to be fitted.
 pub struct Refit<'a> {
     dataset: &'a Dataset,
@@ -63,19 +66,22 @@ fn specimens(set: &PrintSet) -> Vec<Specimen> {
         set.fingers().enumerate().flat_map(|(finger, samples)| samples.iter().map(move |s| (finger, s))).collect();
     let specimen = |&(finger, sample): &(usize, &Sample)| {
         let template = sample.template()?;
-        template.ridges().map(|_| Specimen::new(template, &parts(sample, template), finger))
+        let (parts, middle) = template.ridges().map(|_| parts(sample, template))?;
+        Some(Specimen::new(template, &parts, middle.as_ref(), finger))
     };
     samples.par_iter().filter_map(specimen).collect()
 }
 
-/// Each lies halfway from the print's middle to one of its minutiae, so that they fall on all parts of a finger.
-fn parts(sample: &Sample, template: &Template) -> Vec<Template> {
-    let Ok(image) = sample.image() else { return Vec::new() };
+/// The parts and the middle. Each part lies halfway from the print's middle to one of its minutiae, so that they
+/// fall all over a finger.
+fn parts(sample: &Sample, template: &Template) -> (Vec<Template>, Option<Template>) {
+    let Ok(image) = sample.image() else { return Default::default() };
     let ([x, y], scale) = (pictures::middle(&image), image.width() as f32 / f32::from(template.size()[0]));
+    let cut = |centre, side: usize| extract(&pictures::square(&image, centre, (side as f32 * scale) as usize)?).ok();
     let part = |(side, minutia): (usize, &ridgetree::Minutia)| {
         let halfway = |from: usize, to: u16| from.midpoint((f32::from(to) * scale) as usize);
-        let centre = [halfway(x, minutia.x), halfway(y, minutia.y)];
-        extract(&pictures::square(&image, centre, (side as f32 * scale) as usize)?).ok()
+        cut([halfway(x, minutia.x), halfway(y, minutia.y)], side)
     };
-    PART_SIDES.into_iter().zip(template.minutiae().iter().step_by(4)).filter_map(part).collect()
+    let parts = PART_SIDES.into_iter().zip(template.minutiae().iter().step_by(4)).filter_map(part).collect();
+    (parts, cut([x, y], MIDDLE_SIDE))
 }

@@ -2,6 +2,7 @@
 //! slowly as skin stretches, whatever the warp has missed.
 //!
 //! A difference is *steady* if it is the same in the next cell, and *even* if it changes by as much on either side.
+//! Straight and regular ridges are even by themselves, and so agree with any others like them: they are *plain*.
 //! A phase here is a 16-bit number that goes round with it, so that sums need no trigonometry.
 
 use std::f32::consts::{PI, TAU};
@@ -17,10 +18,13 @@ use crate::field::{Field, Wave};
 /// Units of phase in a radian.
 const UNITS: f32 = 65536.0 / TAU;
 
-/// The radians at which a difference stops counting as steady, and as even over one, two and three cells.
+/// The radians at which a difference stops counting as steady, and as even over one and two cells.
 const STEADY_TOLERANCE: f32 = 1.0;
-const EVEN_TOLERANCES: [f32; REACH] = [1.7, 1.7, 2.2];
+const EVEN_TOLERANCES: [f32; REACH] = [1.7, 1.7];
 const SQUARE_TOLERANCE: f32 = 1.5;
+
+/// And at which a print's own phase stops counting as plain.
+const PLAIN_TOLERANCE: f32 = 1.1;
 
 /// Up to this many radians a difference is the measurement's own, and counts in full.
 const NOISE: f32 = 0.3;
@@ -29,7 +33,7 @@ const NOISE: f32 = 0.3;
 const FLOW_TOLERANCE: f32 = 0.17;
 
 /// The furthest that a cell is compared with others, in cells.
-const REACH: usize = 3;
+const REACH: usize = 2;
 
 /// A weight or a factor of 1.
 const ONE: i16 = 12;
@@ -46,8 +50,10 @@ const MOST_BEND: i16 = 7;
 /// Agreement above chance. A *mean* is taken over the overlap; a *surety* is a mean times the root of its cells.
 #[derive(Default)]
 pub struct Coherence {
-    /// Sureties of evenness along rows and columns, over one, two and three cells.
+    /// Sureties of evenness along rows and columns, over one and two cells.
     pub even: [f32; REACH],
+    /// That of each print's own phase over two cells, the higher first.
+    pub plain: [f32; 2],
     /// That over squares two cells wide.
     pub even_squares: f32,
     /// That along diagonals, where ridges curve sharply. Curved ridges seldom agree by chance.
@@ -80,8 +86,9 @@ pub struct Landing<'a> {
 
 #[derive(Clone, Copy)]
 enum Plane {
-    /// It changes sign with the first print's normal.
+    /// The difference, and the first print's own. Both change sign with the first print's normal.
     Phase,
+    FirstPhase,
     Turn,
     FirstNormal,
     SecondNormal,
@@ -113,10 +120,11 @@ impl Differences {
     #[inline(always)]
     pub fn set(&mut self, first: usize, landing: &Landing) {
         let mut values = [[0; LANES]; PLANES];
-        let [phase, turn, first_normal, second_normal, weight, near, far] = &mut values;
+        let [phase, first_phase, turn, first_normal, second_normal, weight, near, far] = &mut values;
         let share = |share: f32| math::round_to_int(share * f32::from(ONE)) as i16;
         for lane in 0..LANES {
             phase[lane] = math::round_to_int(landing.phase[lane] * UNITS) as i16;
+            first_phase[lane] = math::round_to_int(landing.waves[0][lane].phase() * UNITS) as i16;
             turn[lane] = math::round_to_int(landing.turn[lane] * UNITS) as i16;
             first_normal[lane] = i16::from(landing.waves[0][lane].normal() >> 2);
             second_normal[lane] = i16::from(landing.waves[1][lane].normal() >> 2);
@@ -136,6 +144,7 @@ impl Differences {
             |tolerance| Mean::new(simd, tolerance, NOISE),
         );
         let (mut even_bends, mut even_far) = (even[0], even[1]);
+        let mut plain = [Mean::new(simd, PLAIN_TOLERANCE, NOISE); 2];
         let mut even_squares = Mean::new(simd, SQUARE_TOLERANCE, NOISE);
         let mut steady_bends = Mean::new(simd, STEADY_TOLERANCE, NOISE);
         let (mut steady_flow, mut in_phase) = (Mean::new(simd, FLOW_TOLERANCE, 0.0), Mean::new(simd, PI, 0.0));
@@ -144,30 +153,38 @@ impl Differences {
             if load(simd, self.row(Plane::Weight, at, 0), 0).simd_eq(i16x16::splat(simd, 0)).all_true() {
                 continue;
             }
-            let around = Around { simd, differences: self, at };
+            let around = Around { simd, differences: self, at, phases: Plane::Phase };
+            let around_first = Around { phases: Plane::FirstPhase, ..around };
             let (own, bend) =
                 (around.cells([0, 0]), around.bend(Plane::FirstNormal).min(around.bend(Plane::SecondNormal)));
             let (doubled, sharp_bend) = (own.plus(own), (bend * bend) >> 4);
+            let first = around_first.cells([0, 0]);
+            let first_doubled = first.plus(first);
             for [x, y] in [[1, 0], [0, 1]] {
                 let next = around.cells([x, y]);
                 steady_bends.add(own.gap(next), bend);
                 let turn = Cells { phase: around.load(Plane::Turn, [0, 0]), ..own };
                 steady_flow.add(turn.gap(Cells { phase: around.load(Plane::Turn, [x, y]), ..next }), own.weight);
-                even[0].add_plain(doubled.gap(around.either_side([x, y])));
-                let over_two = doubled.gap(around.either_side([2 * x, 2 * y]));
-                even[1].add_plain(over_two);
+                even[0].add_equally(doubled.gap(around.either_side([x, y])));
+                let (sides, first_sides) =
+                    (around.either_side([2 * x, 2 * y]), around_first.either_side([2 * x, 2 * y]));
+                let over_two = doubled.gap(sides);
+                even[1].add_equally(over_two);
                 even_far.add(over_two, around.load(Plane::Far, [0, 0]));
-                even[2].add_plain(doubled.gap(around.either_side([3 * x, 3 * y])));
+                plain[0].add_equally(first_doubled.gap(first_sides));
+                plain[1].add_equally(first_doubled.plus(doubled).gap(first_sides.plus(sides)));
             }
             let (falling, rising) = (around.either_side([1, 1]), around.either_side([-1, 1]));
-            even_squares.add_plain(falling.gap(rising));
+            even_squares.add_equally(falling.gap(rising));
             even_bends.add(doubled.gap(falling), sharp_bend);
             even_bends.add(doubled.gap(rising), sharp_bend);
             in_phase.add(doubled.gap(own), around.load(Plane::Near, [0, 0]));
             bends += own.weight.pairwise_dot_product(sharp_bend);
         }
+        let plain = [plain[0].surety(), plain[1].surety()];
         Coherence {
-            even: [even[0].surety(), even[1].surety(), even[2].surety()],
+            even: [even[0].surety(), even[1].surety()],
+            plain: [plain[0].max(plain[1]), plain[0].min(plain[1])],
             even_squares: even_squares.surety(),
             even_bends: even_bends.surety(),
             even_far: even_far.mean(),
@@ -200,6 +217,8 @@ struct Around<'a, S: Simd> {
     simd: S,
     differences: &'a Differences,
     at: usize,
+    /// The plane that its cells' phases come from.
+    phases: Plane,
 }
 
 impl<S: Simd> Around<'_, S> {
@@ -218,7 +237,7 @@ impl<S: Simd> Around<'_, S> {
     #[inline(always)]
     fn cells(self, step: Step) -> Cells<S> {
         let flipped = self.turn(Plane::FirstNormal, step).simd_gt(i16x16::splat(self.simd, NORMALS / 2));
-        let phase = self.load(Plane::Phase, step);
+        let phase = self.load(self.phases, step);
         Cells { phase: flipped.select(-phase, phase), weight: self.load(Plane::Weight, step) }
     }
 
@@ -304,7 +323,7 @@ impl<S: Simd> Mean<S> {
 
     /// With the same weight for every cell that has ridges: even faint ones keep their phase.
     #[inline(always)]
-    fn add_plain(&mut self, gap: Gap<S>) {
+    fn add_equally(&mut self, gap: Gap<S>) {
         let one = i16x16::splat(gap.size.simd, ONE);
         self.add(Gap { weight: (gap.weight * one).min(one), ..gap }, one);
     }

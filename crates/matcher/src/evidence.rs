@@ -11,7 +11,7 @@ use crate::{
     pairing::{Pairing, is_dirt},
 };
 
-pub const NAMES: [&str; 37] = [
+pub const NAMES: [&str; 38] = [
     "distortion",
     "pairs' confidence",
     "log of pairs, by side",
@@ -41,7 +41,8 @@ pub const NAMES: [&str; 37] = [
     "period correlation, by side",
     "even over one cell",
     "even over two cells",
-    "even over three cells",
+    "plainer print",
+    "less plain print",
     "even over squares",
     "even at bends",
     "even far from pairs",
@@ -64,7 +65,7 @@ pub type Terms = [f32; NAMES.len()];
 const FEW: f32 = 10.0;
 
 /// Likewise for so many square pixels of ridges.
-const SMALL: f32 = 10_000.0;
+pub const SMALL: f32 = 10_000.0;
 
 /// What is taken over an overlap is divided by its side plus this many pixels, so that a sliver says little.
 const LEAST_SIDE: f32 = 50.0;
@@ -112,7 +113,8 @@ pub fn gather(a: &Layout, b: &Layout, alignment: &Alignment) -> Option<Terms> {
         ridges.period_correlation * side,
         phase.even[0],
         phase.even[1],
-        phase.even[2],
+        phase.plain[0],
+        phase.plain[1],
         phase.even_squares,
         phase.even_bends,
         phase.even_far,

@@ -2,7 +2,11 @@
 
 use std::borrow::Cow;
 
-use crate::{evidence::Terms, fitted, layout::Layout};
+use crate::{
+    evidence::{SMALL, Terms},
+    fitted,
+    layout::Layout,
+};
 
 /// Points of score from one level of the calibration to the next.
 pub const LEVEL_STEP: f32 = 5.0;
@@ -17,7 +21,11 @@ pub struct Model {
 
 impl Model {
     pub(crate) fn fitted(a: &Layout, b: &Layout) -> &'static Self {
-        if a.has_ridges && b.has_ridges { &fitted::RIDGES } else { &fitted::MINUTIAE }
+        match a.has_ridges && b.has_ridges {
+            true if a.field.area.max(b.field.area) < SMALL => &fitted::SMALL_RIDGES,
+            true => &fitted::RIDGES,
+            false => &fitted::MINUTIAE,
+        }
     }
 
     /// The score of the best alignment; 0 when there is none.

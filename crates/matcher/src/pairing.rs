@@ -63,5 +63,5 @@ pub fn is_dirt(a: &Layout, b: &Layout, alignment: &Alignment) -> bool {
     const STILL: f32 = 3.0;
     let is_still = |&[i, j]: &Pair| a.place(i).iter().zip(b.place(j)).all(|(from, to)| (to - from).abs() <= STILL);
     let (pairs, still) = (alignment.len(), alignment.pairs().filter(is_still).count());
-    still >= 3 && 4 * still >= pairs && 2 * pairs < a.points.count.min(b.points.count)
+    still > 0 && 6 * still >= pairs && 2 * pairs < a.points.count.min(b.points.count)
 }

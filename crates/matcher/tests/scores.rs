@@ -82,6 +82,39 @@ fn dirt_that_stays_in_place_makes_no_match() {
 }
 
 #[test]
+fn ridges_that_stay_in_place_around_one_minutia_make_no_match() {
+    let dirt = impression(7, 0);
+    let soiled = |finger, shift: u16| {
+        let (grid, kept) = (dirt.ridges().unwrap(), dirt.minutiae()[0]);
+        let [x, y] = grid.origin();
+        let own = bare(&impression(finger, 0), 0.0);
+        let minutiae = own.minutiae().iter().copied().chain([Minutia { x: kept.x + shift, ..kept }]).collect();
+        Template::new(
+            own.size(),
+            1,
+            minutiae,
+            RidgeGrid::new([x + shift, y], grid.spacing(), grid.columns(), grid.cells()),
+        )
+    };
+    assert!(score(&soiled(1, 0), &soiled(2, 0)) < 30.0);
+    assert!(score(&soiled(1, 0), &soiled(2, 20)) > 40.0);
+}
+
+#[test]
+fn a_flawless_grating_is_no_likelier_than_a_stranger() {
+    let phase = |at: usize| std::f32::consts::TAU * (at % 21 * usize::from(RidgeGrid::SPACING)) as f32 / 9.2;
+    let cells: Vec<_> = (0..21 * 21).map(|at| Cell::new(0.0, 9.2, phase(at), Cell::MAX_QUALITY)).collect();
+    let minutia = |at: u16| {
+        let (x, y) = (f32::from(at * 37 % 239), f32::from(at * 59 % 233));
+        Minutia::new(x, y, (f32::from(at % 2) + 0.5) * std::f32::consts::PI, 0.5, MinutiaKind::Other)
+    };
+    let grid = RidgeGrid::new([0; 2], RidgeGrid::SPACING, 21, &cells);
+    let grating = Template::new([241; 2], Template::FOREIGN, (0..48).map(minutia).collect(), grid);
+    let passed = (0..300).filter(|&finger| score(&grating, &impression(finger, 0)) >= 20.0).count();
+    assert!(passed <= 6, "{passed} of 300 reach a score that 1 in 100 may");
+}
+
+#[test]
 fn a_template_packed_with_minutiae_matches_nobody() {
     let minutia = |at: u16| {
         let (x, y) = (f32::from(at * 37 % 113), f32::from(at * 59 % 109));

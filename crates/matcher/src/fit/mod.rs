@@ -22,6 +22,10 @@ use crate::{
 const RIDGE_GROUPS: Range<usize> = 0..4;
 const MINUTIAE_GROUPS: Range<usize> = 4..7;
 
+/// The small middles of two fingers are alike more often than any other parts, and reach high sums by a longer tail.
+/// They get a calibration of their own, which would be too strict for larger prints.
+const MIDDLES_GROUP: usize = 7;
+
 /// A print in each form that it is compared in.
 pub struct Specimen {
     finger: usize,
@@ -29,11 +33,12 @@ pub struct Specimen {
     whole: [Prepared; 2],
     mirrored: [Prepared; 2],
     parts: Vec<[Prepared; 2]>,
+    middle: Option<Prepared>,
 }
 
 /// The comparisons of one set, before they are weighed.
 #[derive(Default)]
-pub struct Samples([Vec<Sample>; MINUTIAE_GROUPS.end]);
+pub struct Samples([Vec<Sample>; MIDDLES_GROUP + 1]);
 
 struct Sample {
     alignments: Vec<Terms>,
@@ -41,21 +46,22 @@ struct Sample {
 }
 
 impl Specimen {
-    /// Prints of one finger have the same number. `parts` are what small sensors would see of it.
-    pub fn new(template: &Template, parts: &[Template], finger: usize) -> Self {
+    /// Prints of one finger have the same number. `parts` and `middle` are what small sensors would see of it.
+    pub fn new(template: &Template, parts: &[Template], middle: Option<&Template>, finger: usize) -> Self {
         let forms = |template: &Template| [template, &bare(template)].map(Prepared::new);
         Self {
             finger,
             whole: forms(template),
             mirrored: forms(&mirrored(template)),
             parts: parts.iter().map(forms).collect(),
+            middle: middle.map(Prepared::new),
         }
     }
 
     /// Compares with other prints of the same set.
     pub fn compare_with(&self, others: &[Self]) -> Samples {
         let mut samples = Samples::default();
-        let [whole, mirrors, one_part, two_parts, one_bare, both_bare, bare_part] = &mut samples.0;
+        let [whole, mirrors, one_part, two_parts, one_bare, both_bare, bare_part, middles] = &mut samples.0;
         for (index, other) in others.iter().enumerate() {
             let genuine = self.finger == other.finger;
             let add =
@@ -68,6 +74,9 @@ impl Specimen {
                 add(mirrors, &self.whole[0], &other.mirrored[0]);
                 // Two parts of one finger seldom overlap.
                 add(two_parts, &part[0], &other.part(index / 5)[0]);
+                if let (Some(middle), Some(other)) = (&self.middle, &other.middle) {
+                    add(middles, middle, other);
+                }
             }
             add(one_bare, &self.whole[side], &other.whole[1 - side]);
             add(both_bare, &self.whole[1], if genuine { &other.whole[1] } else { &other.mirrored[1] });
@@ -95,7 +104,13 @@ impl FromIterator<Self> for Samples {
 pub fn source(sets: &[Samples], origin: &str) -> Option<String> {
     let (ridges, minutiae) =
         (fit(RIDGE_TERMS, RIDGE_GROUPS, sets.iter())?, fit(MINUTIAE_TERMS, MINUTIAE_GROUPS, sets.iter())?);
-    let models = [model_source("RIDGES", &ridges), model_source("MINUTIAE", &minutiae)].concat();
+    let small = for_small_prints(&ridges, sets)?;
+    let models = [
+        model_source("RIDGES", &weights_source(&ridges), &ridges.levels),
+        model_source("SMALL_RIDGES", "RIDGES.weights", &small),
+        model_source("MINUTIAE", &weights_source(&minutiae), &minutiae.levels),
+    ]
+    .concat();
     let version = crc32fast::hash(models.as_bytes());
     Some(format!(
         "//! Written by `ridgetree fit` from {origin}.\n\n\
@@ -113,11 +128,25 @@ pub fn held_out(sets: &[Samples], set: usize) -> Option<[Vec<f32>; 2]> {
 
 /// Fits the weights on all `kinds` of comparison together, and a calibration that holds for each of them.
 fn fit<'a>(terms: Range<usize>, kinds: Range<usize>, sets: impl Iterator<Item = &'a Samples> + Clone) -> Option<Model> {
-    let groups: Vec<Vec<&Sample>> =
-        kinds.clone().map(|group| sets.clone().flat_map(|set| &set.0[group]).collect()).collect();
+    let groups = pooled(kinds.clone(), sets.clone());
     let all: Vec<_> = sets.flat_map(|set| set.0[kinds.clone()].iter().flat_map(|group| thinned(group))).collect();
     let weights = regression::level_sizes(regression::weights(terms.clone(), &all)?, terms, &all)?;
     Some(Model { levels: levels::calibrate(&weights, &groups)?.into(), weights })
+}
+
+/// The levels that hold for two small middles too. Where no print has one, they are the model's own.
+fn for_small_prints(model: &Model, sets: &[Samples]) -> Option<Vec<f32>> {
+    let mut groups = pooled(RIDGE_GROUPS.chain([MIDDLES_GROUP]), sets.iter());
+    groups.retain(|group| !group.is_empty());
+    levels::calibrate(&model.weights, &groups)
+}
+
+/// Each kind's comparisons, from all the sets.
+fn pooled<'a>(
+    kinds: impl Iterator<Item = usize>,
+    sets: impl Iterator<Item = &'a Samples> + Clone,
+) -> Vec<Vec<&'a Sample>> {
+    kinds.map(|kind| sets.clone().flat_map(|set| &set.0[kind]).collect()).collect()
 }
 
 /// The genuine pairs, and impostors evenly picked, so that a large set does not outvote the other sensors.
@@ -127,10 +156,16 @@ fn thinned(group: &[Sample]) -> impl Iterator<Item = &Sample> {
     group.iter().filter(|sample| sample.genuine).chain(impostors)
 }
 
-fn model_source(name: &str, model: &Model) -> String {
-    let mut text = format!("\npub static {name}: Model = Model {{\n    weights: [\n");
+fn weights_source(model: &Model) -> String {
+    let mut text = "[\n".to_owned();
     for (weight, name) in model.weights.iter().zip(NAMES) {
         let _ = writeln!(text, "        {weight:.4}, // {name}");
     }
-    text + &format!("    ],\n    levels: Cow::Borrowed(&{:.3?}),\n}};\n", model.levels)
+    text + "    ]"
+}
+
+fn model_source(name: &str, weights: &str, levels: &[f32]) -> String {
+    format!(
+        "\npub static {name}: Model = Model {{\n    weights: {weights},\n    levels: Cow::Borrowed(&{levels:.3?}),\n}};\n"
+    )
 }
