@@ -62,13 +62,13 @@ class Load:
             if not self.search(finger, finger % len(self.cluster.fronts)):
                 self.wrong.append("a search of the recovered cluster failed")
         for name in {*self.gone, *filter(None, self.owners)}:
-            status, prints = self.cluster.call(0, "GET", "subject", subject=name)
-            if (status, len(prints) if status == 200 else 0) != (
+            status, subject = self.cluster.call(0, "GET", "subject", subject=name)
+            if (status, len(subject["prints"]) if status == 200 else 0) != (
                 404 if name in self.gone else 200,
                 self.owners.count(name),
             ):
                 self.wrong.append(
-                    f"{name} has {self.owners.count(name)} prints, but the gallery says {status} {prints}"
+                    f"{name} has {self.owners.count(name)} prints, but the gallery says {status} {subject}"
                 )
         return self.wrong
 
