@@ -140,10 +140,16 @@ impl Likeness {
         self.among(&Scope { snapshot, segments, finger: Finger::UNKNOWN, wanted: &wanted, all_prints }, probe)
     }
 
+    /// The ids of the prints that are set aside, ascending.
+    pub fn set_aside(self, snapshot: &dyn Snapshot) -> Result<Vec<u64>> {
+        let own = self.except.map(|subject| snapshot.prints_of(subject)).transpose()?;
+        Ok(own.into_iter().flatten().map(|print| print.id).collect())
+    }
+
     /// Tells by its id whether a print is not set aside.
     pub fn wanted(self, snapshot: &dyn Snapshot) -> Result<impl Fn(u64) -> bool + use<>> {
-        let own = self.except.map(|subject| snapshot.prints_of(subject)).transpose()?.unwrap_or_default();
-        Ok(move |id| own.binary_search_by_key(&id, |print| print.id).is_err())
+        let own = self.set_aside(snapshot)?;
+        Ok(move |id| own.binary_search(&id).is_err())
     }
 
     /// As [`Likeness::search`], where `prints` leaves out what is to be set aside.

@@ -2,6 +2,9 @@
 //!
 //! The search runs before the write lock is taken, over the gallery and the batch together. Under the lock only the
 //! prints that others added meanwhile are searched, so two processes can never both enrol one finger.
+//!
+//! A search passes over the subject's own prints. A rename or a merge can make them another's before the lock is taken,
+//! so they stay suspects.
 
 use rayon::prelude::*;
 use ridgetree_index::{MAX_PRINTS, Segment};
@@ -44,7 +47,7 @@ impl<'a> Suspects<'a> {
             let on_shards = |front: &Front| {
                 let snapshot = gallery.store.read()?;
                 let likeness = suspects.likeness(&*snapshot, index)?;
-                let own = set_aside(&*snapshot, likeness)?;
+                let own = likeness.set_aside(&*snapshot)?;
                 drop(snapshot);
                 front.prints_like(batch[index].1, likeness, |snapshot, found| {
                     let earlier = (index > 0).then(|| suspects.search(snapshot, &[&own_segment], index)).transpose()?;
@@ -128,15 +131,8 @@ impl<'a> Suspects<'a> {
         let (wanted, all_prints) = (likeness.wanted(snapshot)?, snapshot.state().prints);
         let enrolled = Scope { snapshot, segments, finger: Finger::UNKNOWN, wanted: &wanted, all_prints };
         let found = likeness.among(&WithBatch { enrolled, batch: self.batch, index }, print)?;
-        Ok(found.into_iter().map(|(id, _)| id).chain(set_aside(snapshot, likeness)?).collect())
+        Ok(found.into_iter().map(|(id, _)| id).chain(likeness.set_aside(snapshot)?).collect())
     }
-}
-
-/// The subject's own prints, which a search passes over. A rename or a merge can make them another's before the lock
-/// is taken, so they stay suspects.
-fn set_aside(snapshot: &dyn Snapshot, likeness: Likeness) -> Result<Vec<u64>> {
-    let own = likeness.except.map(|subject| snapshot.prints_of(subject)).transpose()?;
-    Ok(own.into_iter().flatten().map(|print| print.id).collect())
 }
 
 /// The enrolled prints, and other subjects' prints that come before `index` in the batch.
