@@ -11,7 +11,7 @@ use ridgetree_template::{Image, Minutia, MinutiaKind, Template};
 
 pub use self::canvas::Canvas;
 use self::{
-    canvas::{Colour, Point},
+    canvas::{Colour, Point, blend},
     ridges::Waves,
 };
 
@@ -66,10 +66,6 @@ impl Frame {
         [self.corner[0] + self.zoom * x, self.corner[1] + self.zoom * y]
     }
 
-    fn unplace(self, [x, y]: Point) -> Point {
-        [(x - self.corner[0]) / self.zoom, (y - self.corner[1]) / self.zoom]
-    }
-
     fn of(self, minutia: &Minutia) -> Point {
         self.place([minutia.x.into(), minutia.y.into()])
     }
@@ -77,13 +73,9 @@ impl Frame {
 
 /// Each print with its mask, quality, flow and minutiae.
 pub fn findings(panels: &[Panel]) -> Canvas {
-    let (mut canvas, frames) = lay_out(panels);
+    let (mut canvas, frames) = lay_out(panels, true);
     for (Panel { template, .. }, frame) in panels.iter().zip(frames) {
         if let Some(grid) = template.ridges() {
-            canvas.paint(frame.corner, frame.place(template.size().map(f32::from)), |point| {
-                let [x, y] = frame.unplace(point);
-                TINTS[usize::from(grid.at(x, y).quality())]
-            });
             let (origin, spacing) = (grid.origin().map(f32::from), f32::from(grid.spacing()));
             for (at, cell) in grid.cells().iter().enumerate().filter(|(_, cell)| cell.quality() > 0) {
                 let (x, y) = (
@@ -110,7 +102,7 @@ pub fn findings(panels: &[Panel]) -> Canvas {
 /// Two prints side by side, with a line between the minutiae of each pair, and the number of pairs.
 pub fn pairs(panels: [Panel; 2]) -> (Canvas, usize) {
     let pairs = paired_minutiae(&Prepared::new(panels[0].template), &Prepared::new(panels[1].template));
-    let (mut canvas, frames) = lay_out(&panels);
+    let (mut canvas, frames) = lay_out(&panels, false);
     for (panel, &frame) in panels.iter().zip(&frames) {
         panel.template.minutiae().iter().for_each(|minutia| mark(&mut canvas, frame, minutia, UNPAIRED));
     }
@@ -134,8 +126,8 @@ fn mark(canvas: &mut Canvas, frame: Frame, minutia: &Minutia, colour: Colour) {
     }
 }
 
-/// The images in a grid, lightened so that marks stand out.
-fn lay_out(panels: &[Panel]) -> (Canvas, Vec<Frame>) {
+/// The images in a grid, lightened so that marks stand out, and maybe tinted by their quality.
+fn lay_out(panels: &[Panel], is_tinted: bool) -> (Canvas, Vec<Frame>) {
     const INK: f32 = 0.6;
     let counts = [panels.len().min(COLUMNS), panels.len().div_ceil(COLUMNS)].map(|count| count as f32);
     let slot =
@@ -147,21 +139,25 @@ fn lay_out(panels: &[Panel]) -> (Canvas, Vec<Frame>) {
         Frame { corner: [0, 1].map(|axis| (zoom * (slot[axis] * cell[axis] as f32 + 0.5 * GAP)).round()), zoom }
     };
     let frames: Vec<Frame> = (0..panels.len()).map(frame).collect();
-    for (panel, frame) in panels.iter().zip(&frames) {
-        let size = panel.template.size().map(f32::from);
-        let Some(image) = panel.image else {
-            if let Some(waves) = panel.template.ridges().map(Waves::new) {
-                canvas.paint(frame.corner, frame.place(size), |point| (REDRAWN, INK * waves.ink(frame.unplace(point))));
-            }
-            continue;
+    for (Panel { template, image }, frame) in panels.iter().zip(&frames) {
+        let (size, grid) = (template.size().map(f32::from), template.ridges());
+        let corners = [frame.corner, frame.place(size)];
+        let finish = |ink, [x, y]: Point| match grid.filter(|_| is_tinted) {
+            Some(grid) => blend(blend(PAPER, ink), TINTS[usize::from(grid.at(x, y).quality())]),
+            None => blend(PAPER, ink),
         };
-        canvas.paint(frame.corner, frame.place(size), |point| {
-            let [x, y] = frame.unplace(point);
-            let along =
-                |at: f32, side: f32, pixels: usize| ((at / side * pixels as f32 + 0.5) as usize).min(pixels - 1);
-            let pixel = along(y, size[1], image.height()) * image.width() + along(x, size[0], image.width());
-            ([image.pixels()[pixel]; 3], INK)
-        });
+        if let Some(image) = image {
+            let (width, pixels) = (image.width(), image.pixels());
+            let scale = [size[0] / width as f32, size[1] / image.height() as f32];
+            canvas.stretch(corners, [width, image.height()], |[x, y]| {
+                finish(([pixels[y * width + x]; 3], INK), [scale[0] * x as f32, scale[1] * y as f32])
+            });
+        } else if let Some(waves) = grid.map(Waves::new) {
+            canvas.stretch(corners, template.size().map(usize::from), |pixel| {
+                let point = pixel.map(|at| at as f32);
+                finish((REDRAWN, INK * waves.ink(point)), point)
+            });
+        }
     }
     (canvas, frames)
 }

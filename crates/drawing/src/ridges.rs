@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 
+use ridgetree_simd::math;
 use ridgetree_template::RidgeGrid;
 
 use crate::canvas::Point;
@@ -28,12 +29,13 @@ impl<'a> Waves<'a> {
     pub fn ink(&self, point: Point) -> f32 {
         let spacing = f32::from(self.grid.spacing());
         let [x, y] = [0, 1].map(|axis| (point[axis] - f32::from(self.grid.origin()[axis])) / spacing);
-        let (mut sum, mut covered) = (0.0, 0.0);
-        for [column, row] in [[0., 0.], [1., 0.], [0., 1.], [1., 1.]].map(|[i, j]| [x.floor() + i, y.floor() + j]) {
+        // No wave reaches further than a cell before the first, so a cast rounds down wherever it matters.
+        let ([left, top], mut sum, mut covered) = ([x, y].map(|at| (at.max(-1.0) + 1.0) as i32 - 1), 0.0, 0.0);
+        for [column, row] in [[left, top], [left + 1, top], [left, top + 1], [left + 1, top + 1]] {
             if let Some([across, down, phase]) = self.wave(column, row) {
-                let (dx, dy) = (x - column, y - row);
-                let weight = (1.0 - dx.abs()) * (1.0 - dy.abs());
-                sum += weight * (phase + spacing * (across * dx + down * dy)).cos();
+                let (dx, dy) = (x - column as f32, y - row as f32);
+                let weight = (1.0 - dx.abs()).max(0.0) * (1.0 - dy.abs()).max(0.0);
+                sum += weight * math::sin_cos(phase + spacing * (across * dx + down * dy)).1;
                 covered += weight;
             }
         }
@@ -41,8 +43,8 @@ impl<'a> Waves<'a> {
         ridge * (2.0 * covered - 0.5).clamp(0.0, 1.0)
     }
 
-    fn wave(&self, column: f32, row: f32) -> Option<[f32; 3]> {
-        let inside = row >= 0.0 && (0.0..self.grid.columns() as f32).contains(&column);
+    fn wave(&self, column: i32, row: i32) -> Option<[f32; 3]> {
+        let inside = row >= 0 && (0..self.grid.columns() as i32).contains(&column);
         *self.waves.get(inside.then(|| row as usize * self.grid.columns() + column as usize)?)?
     }
 }
