@@ -3,7 +3,7 @@
 //! A fingertip is a patch of ridges that curve, which the joints below it, handwriting and print do not give. The most
 //! marked one is taken, the strip that its finger lies in is struck out, and so on. Lengths in this file are inches.
 
-use ridgetree_simd::math;
+use ridgetree_simd::{math, vectorized};
 use ridgetree_template::{DPI, Finger, Image};
 
 use crate::{
@@ -178,13 +178,18 @@ fn cut(image: &Image, dpi: [f32; 2], centre: Point, all: &[Point], lean: f32) ->
     };
     let (columns, rows, background) = (span(0, image.width()), span(1, image.height()), commonest(image.pixels()));
     let mut pixels = Vec::with_capacity(columns.len() * rows.len());
-    for y in rows.clone() {
-        pixels.extend(columns.clone().map(|x| {
-            let point = [x as f32 / dpi[0], y as f32 / dpi[1]];
-            let own = oval(point, centre, lean);
-            let belongs = own < 1.0 && all.iter().all(|&other| own <= oval(point, other, lean));
-            if belongs { image.pixels()[y * image.width() + x] } else { background }
-        }));
+    let xs: Vec<f32> = columns.clone().map(|x| x as f32 / dpi[0]).collect();
+    let mut nearest = vec![0.0; xs.len()];
+    for row in rows.clone() {
+        let (y, shown) = (row as f32 / dpi[1], image.pixels().get(row * image.width()..)?.get(columns.clone())?);
+        nearest.fill(1f32.next_down());
+        vectorized! {
+            for &finger in all {
+                nearest.iter_mut().zip(&xs).for_each(|(least, &x)| *least = math::min(*least, oval([x, y], finger, lean)));
+            }
+            let kept = |((&x, &least), &pixel)| if oval([x, y], centre, lean) <= least { pixel } else { background };
+            pixels.extend(xs.iter().zip(&nearest).zip(shown).map(kept));
+        };
     }
     Image::new(columns.len(), rows.len(), pixels, dpi).ok()
 }

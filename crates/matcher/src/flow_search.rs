@@ -1,6 +1,9 @@
 //! Aligns a print that has too few minutiae, by trying its middle on every ridge cell of the other.
 
-use std::f32::consts::{PI, TAU};
+use std::{
+    cmp::Reverse,
+    f32::consts::{PI, TAU},
+};
 
 use ridgetree_simd::{LANES, lanes, math, vectorized};
 
@@ -57,6 +60,12 @@ pub fn alignments(a: &Field, b: &Field) -> Vec<Alignment> {
             }
         }
     };
-    poses.sort_by(|x, y| y.0.total_cmp(&x.0));
-    poses.iter().take(KEPT).map(|&(_, to, rotation)| Alignment::rigid([from, to], rotation)).collect()
+    // An agreement is positive, so its bits are in its order. Of equals, the first comes first.
+    let mut best: Vec<_> = poses.iter().enumerate().map(|(at, pose)| (Reverse(pose.0.to_bits()), at as u32)).collect();
+    if best.len() > KEPT {
+        best.select_nth_unstable(KEPT);
+        best.truncate(KEPT);
+    }
+    best.sort_unstable();
+    best.iter().map(|&(_, at)| poses[at as usize]).map(|(_, to, turn)| Alignment::rigid([from, to], turn)).collect()
 }
