@@ -23,6 +23,9 @@ const COMPARISONS: f32 = 16.0;
 const SPARE_COMPARISONS: f32 = 250.0;
 const SPARE_AFTER_MATCH: f32 = 50.0;
 
+/// A probe with more minutiae is dear to compare and easy for the index, so it gets fewer spare comparisons.
+const FLAT_MINUTIAE: f32 = 64.0;
+
 /// Even the smallest gallery gets this share of the work.
 const LEAST_SHARE: f32 = 0.08;
 
@@ -36,15 +39,21 @@ const NEAR_THRESHOLD: f32 = 10.0;
 /// The shortlist is this many times longer than the estimates, for when its prints are removed or match.
 const RESERVE: usize = 8;
 
-/// Print ids, in any order, each with the score that [`compare`] gives it: at `least` so many, if there are
-/// as many to be had.
-pub(crate) fn search(
-    prints: &impl Searchable,
-    probe: &Template,
-    effort: f32,
-    threshold: f32,
-    least: usize,
-) -> Result<Vec<(u64, f32)>> {
+/// What is asked of one probe's search.
+#[derive(Clone, Copy)]
+pub(crate) struct Demand {
+    pub effort: f32,
+    /// The score of a match.
+    pub threshold: f32,
+    /// So many prints are wanted, if there are as many to be had.
+    pub least: usize,
+    /// The probes of the query, which share its spare time.
+    pub probes: usize,
+}
+
+/// Print ids, in any order, each with the score that [`compare`] gives it.
+pub(crate) fn search(prints: &impl Searchable, probe: &Template, demand: Demand) -> Result<Vec<(u64, f32)>> {
+    let Demand { effort, threshold, least, probes } = demand;
     // Past a million each print gets the same work, which keeps the misses level. Under it, each gets more.
     let millions = prints.print_count() as f32 / 1e6;
     let share = millions.max(millions.sqrt()).max(LEAST_SHARE);
@@ -59,6 +68,7 @@ pub(crate) fn search(
         candidates: least.max(RESERVE * scaled(ESTIMATES) + (SPARE_COMPARISONS * effort) as usize),
     };
     let shortlist = tree::search(prints.segments(), probe, budget)?.candidates;
+    let own_spare = (FLAT_MINUTIAE / probe.minutiae().len() as f32).min(1.0).powi(2) / probes as f32;
     let (probe, prints) = (Prepared::new(probe), &ReadAhead::new(prints, &shortlist));
 
     let (near, mut others) = estimate_each(prints, &probe, &shortlist, scaled(ESTIMATES), threshold)?;
@@ -68,7 +78,7 @@ pub(crate) fn search(
 
     let has_match = found.iter().any(|&(_, score)| score >= threshold);
     let spare = if has_match { SPARE_AFTER_MATCH } else { SPARE_COMPARISONS } * effort * (1.0 - 3.0 * millions.sqrt());
-    let goal = least.max(found.len() + (spare * part).ceil() as usize);
+    let goal = least.max(found.len() + (spare * own_spare * part).ceil() as usize);
     compare_more(prints, &probe, &shortlist, goal, &mut found)?;
     Ok(found)
 }

@@ -7,7 +7,11 @@ use ridgetree_store::{Snapshot, State};
 use serde::Serialize;
 
 use crate::{
-    Error, Gallery, Outcome, Print, Result, VotingMethod, cascade, decision::threshold, query::Query, searchable::Scope,
+    Error, Gallery, Outcome, Print, Result, VotingMethod,
+    cascade::{self, Demand},
+    decision::threshold,
+    query::Query,
+    searchable::Scope,
 };
 
 /// Subjects whose other prints and fingers are compared too, however few candidates are asked for.
@@ -139,21 +143,19 @@ impl Gallery {
 }
 
 /// The cascade's prints, and more of them for as long as they belong to fewer subjects than are to be listed.
-fn search_for_top(scope: &Scope, probe: &Print, options: &SearchOptions, threshold: f32) -> Result<Ranking> {
-    let wanted = options.top.min(scope.snapshot.state().subjects as usize);
-    let mut least = wanted;
+fn search_for_top(scope: &Scope, probe: &Print, mut demand: Demand) -> Result<Ranking> {
+    let wanted = demand.least;
     loop {
-        let (found, mut subjects) =
-            (cascade::search(scope, &probe.template, options.effort, threshold, least)?, HashSet::new());
+        let (found, mut subjects) = (cascade::search(scope, &probe.template, demand)?, HashSet::new());
         for &(print, _) in &found {
             if subjects.len() < wanted {
                 subjects.extend(scope.snapshot.print(print)?.map(|print| print.subject));
             }
         }
-        if subjects.len() == wanted || found.len() < least {
+        if subjects.len() == wanted || found.len() < demand.least {
             return Ok(found);
         }
-        least = 3 * least.max(found.len());
+        demand.least = 3 * demand.least.max(found.len());
     }
 }
 
@@ -166,12 +168,17 @@ pub(crate) fn rank(
     options: &SearchOptions,
     whole: State,
 ) -> Result<Ranking> {
-    let threshold = threshold("fpir", options.fpir, whole.subjects)?;
+    let demand = Demand {
+        effort: options.effort,
+        threshold: threshold("fpir", options.fpir, whole.subjects)?,
+        least: options.top.min(snapshot.state().subjects as usize),
+        probes: query.probes.len(),
+    };
     let (mut compared, mut hits) = (HashMap::new(), Vec::new());
     for (index, probe) in query.probes.iter().enumerate() {
         let scope =
             Scope { snapshot, segments, finger: probe.print.finger, wanted: &|_| true, all_prints: whole.prints };
-        let found = search_for_top(&scope, probe.print, options, threshold)?;
+        let found = search_for_top(&scope, probe.print, demand)?;
         compared.extend(found.iter().map(|&(print, score)| ((index, print), score)));
         hits.extend(found);
     }

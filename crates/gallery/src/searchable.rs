@@ -7,7 +7,11 @@ use ridgetree_store::{Ahead, Snapshot};
 use ridgetree_template::{Finger, Template};
 use serde::{Deserialize, Serialize};
 
-use crate::{Print, Result, cascade, query::compatible};
+use crate::{
+    Print, Result,
+    cascade::{self, Demand},
+    query::compatible,
+};
 
 /// Templates that are fetched at once: about half of what a search of a million reads.
 const READ_AHEAD: usize = 96;
@@ -154,7 +158,8 @@ impl Likeness {
 
     /// As [`Likeness::search`], where `prints` leaves out what is to be set aside.
     pub fn among(self, prints: &impl Searchable, probe: &Print) -> Result<Vec<(u64, f32)>> {
-        let mut found = cascade::search(prints, &probe.template, self.effort, self.threshold, 0)?;
+        let demand = Demand { effort: self.effort, threshold: self.threshold, least: 0, probes: 1 };
+        let mut found = cascade::search(prints, &probe.template, demand)?;
         found.retain(|&(_, score)| score >= self.least);
         Ok(found)
     }
