@@ -64,7 +64,7 @@ fn export() -> Result<Vec<u8>> {
     }
     let print = Print::from_template(PRINT.clone())?;
     gallery
-        .enroller(EnrollOptions { min_quality: 0, ..Default::default() })
+        .enroller(EnrollOptions { min_quality: Some(0), ..Default::default() })
         .enroll([("ann", &print), ("bob", &print)])?;
     gallery.not_duplicate("ann", "bob", None)?;
     gallery.export(&file, |_, _| {})?;

@@ -52,10 +52,9 @@ pub struct Enroll {
     #[arg(long, value_name = "FILE", group = "naming", conflicts_with = "paths")]
     manifest: Option<PathBuf>,
 
-    /// Refuse prints of a lower quality, from 0 to 100
-    #[arg(long, value_name = "Q", default_value_t = EnrollOptions::default().min_quality)]
-    #[arg(value_parser = clap::value_parser!(u8).range(0..=100))]
-    min_quality: u8,
+    /// Refuse prints of a lower quality, from 0 to 100 [default: 10, or 25 with --unique]
+    #[arg(long, value_name = "Q", value_parser = clap::value_parser!(u8).range(0..=100))]
+    min_quality: Option<u8>,
 
     /// Refuse a finger that another subject has
     #[arg(long)]

@@ -189,7 +189,7 @@ impl Synth {
     fn enroll(&self, path: &Path, console: Console, bar: &ProgressBar) -> Result<u64> {
         let gallery = ridgetree_cluster::open_or_create(path)?;
         let (extractor, mut added) = (gallery.extractor()?, 0);
-        let mut enroller = gallery.enroller(EnrollOptions { min_quality: 0, ..EnrollOptions::default() });
+        let mut enroller = gallery.enroller(EnrollOptions { min_quality: Some(0), ..EnrollOptions::default() });
         let print = |(number, impression)| {
             let print = match self.make(number, impression) {
                 Made::Template(template) => Print::from_template(template),

@@ -150,7 +150,7 @@ impl<'a> Lab<'a> {
 }
 
 pub fn any_quality() -> EnrollOptions {
-    EnrollOptions { min_quality: 0, ..Default::default() }
+    EnrollOptions { min_quality: Some(0), ..Default::default() }
 }
 
 /// Does some work, and gives the processor time that this thread spent on it.

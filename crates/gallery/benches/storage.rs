@@ -88,7 +88,7 @@ fn main() -> Result<()> {
 
 fn enroll_in_bulk(path: &Path, crowd: &Crowd, prints: u64) -> Result<()> {
     let gallery = Gallery::open_or_create(path)?;
-    let mut enroller = gallery.enroller(EnrollOptions { min_quality: 0, ..Default::default() });
+    let mut enroller = gallery.enroller(EnrollOptions { min_quality: Some(0), ..Default::default() });
     for first in (0..prints).step_by(BATCH as usize) {
         let batch: Vec<_> =
             (first..prints.min(first + BATCH)).into_par_iter().map(|number| crowd.print(number)).collect();

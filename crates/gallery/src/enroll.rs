@@ -3,15 +3,18 @@
 use ridgetree_store::{Ahead, Name, NewPrint, Owner, PrintRecord, Snapshot, Transaction};
 
 use crate::{
-    Error, Gallery, Print, Result, SearchOptions, VotingIndex, images::keeps_images, indexes::Follower,
-    unique::Suspects,
+    Error, Gallery, Print, Result, SearchOptions, VotingIndex, decision::CONCLUSIVE_QUALITY, images::keeps_images,
+    indexes::Follower, unique::Suspects,
 };
 
+const USABLE_QUALITY: u8 = 10;
+
 /// The settings of an enrolment.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct EnrollOptions {
-    /// Prints of a lower quality are refused. The default is 10.
-    pub min_quality: u8,
+    /// Prints of a lower quality are refused. The default is 10, or with `unique` 25, under which a search misses too
+    /// many duplicates.
+    pub min_quality: Option<u8>,
     /// Refuses a finger that a search with this `fpir` and `effort` finds under another subject. The default is not to
     /// look.
     pub unique: Option<SearchOptions>,
@@ -19,9 +22,9 @@ pub struct EnrollOptions {
     pub _non_exhaustive: (),
 }
 
-impl Default for EnrollOptions {
-    fn default() -> Self {
-        Self { min_quality: 10, unique: None, _non_exhaustive: () }
+impl EnrollOptions {
+    fn least_quality(&self) -> u8 {
+        self.min_quality.unwrap_or(if self.unique.is_some() { CONCLUSIVE_QUALITY } else { USABLE_QUALITY })
     }
 }
 
@@ -147,7 +150,7 @@ impl Enroller<'_> {
             }
             return Ok(Enrolled::Already { print_id: same.id });
         }
-        if let Some(quality) = Some(print.quality()).filter(|&quality| quality < self.options.min_quality) {
+        if let Some(quality) = Some(print.quality()).filter(|&quality| quality < self.options.least_quality()) {
             return Ok(Enrolled::LowQuality { quality });
         }
         if held.len() >= Gallery::MAX_PRINTS_A_SUBJECT {

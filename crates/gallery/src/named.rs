@@ -11,7 +11,7 @@ impl Method {
         match (name, VotingMethod::ALL.into_iter().find(|method| method.name() == name)) {
             (_, Some(method)) => Ok(Self::Voting { method, published }),
             ("auto" | "exhaustive", _) if published => {
-                Err(Error::Parameter("--published needs --method paths or sift".into()))
+                Err(Error::Parameter("only the methods paths and sift have a published form".into()))
             }
             ("auto", _) => Ok(Self::Auto),
             ("exhaustive", _) => Ok(Self::Exhaustive),
@@ -53,8 +53,7 @@ impl EnrollOptions {
         } else if fpir.is_some() && !unique {
             return Err(Error::Option { name: "fpir", range: "given with unique" });
         }
-        let usual = Self::default();
-        Ok(Self { min_quality: min_quality.unwrap_or(usual.min_quality), unique: unique.then_some(search), ..usual })
+        Ok(Self { min_quality, unique: unique.then_some(search), ..Self::default() })
     }
 }
 

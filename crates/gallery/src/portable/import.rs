@@ -47,7 +47,7 @@ impl Gallery {
         mut progress: impl FnMut(u64, u64),
     ) -> Result<Transferred> {
         let guarded = if options.join { 0 } else { self.store.read()?.state().last_change };
-        let enroller = self.enroller(EnrollOptions { min_quality: 0, ..EnrollOptions::default() });
+        let enroller = self.enroller(EnrollOptions { min_quality: Some(0), ..EnrollOptions::default() });
         let mut importer = Importer { gallery: self, enroller, guarded, report: Transferred::default(), refused: None };
         let (mut batch, mut bytes, mut dismissed) = (Vec::<(Name, Print)>::new(), 0, Vec::new());
         each_item(&archive.path, |item| {

@@ -6,7 +6,7 @@ use crate::*;
 
 fn unique(gallery: &Gallery, batch: &[(&str, Print)]) -> Vec<Enrolled> {
     let mut enroller = gallery.enroller(EnrollOptions {
-        min_quality: 0,
+        min_quality: Some(0),
         unique: Some(SearchOptions::default()),
         ..Default::default()
     });
@@ -45,10 +45,15 @@ fn a_unique_enrolment_refuses_another_subjects_finger_within_a_batch_too() {
 }
 
 #[test]
-fn a_print_too_poor_to_be_proven_unique_says_so() {
+fn a_print_too_poor_to_be_proven_unique_is_refused_or_else_says_so() {
     let ((_folder, gallery), whole) = (gallery_of(3), print(30, 0).template().clone());
-    let few = ridgetree::Template::new(whole.size(), 0, whole.minutiae()[..6].to_vec(), None);
-    let outcomes = unique(&gallery, &[("ann", print(31, 0)), ("bo", Print::from_template(few).unwrap())]);
+    let of_count = |count| {
+        Print::from_template(ridgetree::Template::new(whole.size(), 0, whole.minutiae()[..count].to_vec(), None))
+    };
+    let poor = (1..whole.minutiae().len()).flat_map(of_count).find(|it| (10..25).contains(&it.quality())).unwrap();
+    let mut enroller = gallery.enroller(EnrollOptions { unique: Some(SearchOptions::default()), ..Default::default() });
+    assert_eq!(enroller.enroll([("cy", &poor)]).unwrap().remove(0).unwrap().outcome(), "low_quality");
+    let outcomes = unique(&gallery, &[("ann", print(31, 0)), ("bo", poor)]);
     assert!(matches!(outcomes[..], [Enrolled::Added { unproven: false, .. }, Enrolled::Added { unproven: true, .. }]));
 }
 

@@ -94,7 +94,7 @@ fn handles_that_make_and_fill_one_gallery_at_once_lose_nothing() {
 fn a_subject_cannot_pass_the_limit_of_prints() {
     let (_folder, gallery) = gallery_of(1);
     let prints: Vec<_> = (0..=Gallery::MAX_PRINTS_A_SUBJECT).map(|n| print(n / 3, n % 3)).collect();
-    let options = EnrollOptions { min_quality: 0, ..Default::default() };
+    let options = EnrollOptions { min_quality: Some(0), ..Default::default() };
     let outcomes = gallery.enroller(options).enroll(prints.iter().map(|print| ("many", print))).unwrap();
     assert!(matches!(outcomes[..], [.., Ok(Enrolled::Added { .. }), Err(Error::TooManyPrints(_))]));
     enroll(&gallery, 399..400);
@@ -120,7 +120,7 @@ fn a_bulk_enrolment_is_searchable_while_it_runs_and_ends_in_one_segment() {
     let whole = print(0, 0).template().clone();
     let filler = Print::from_template(Template::new(whole.size(), 0, whole.minutiae()[..3].to_vec(), None)).unwrap();
     let (folder, gallery) = gallery_of(0);
-    let mut enroller = gallery.enroller(EnrollOptions { min_quality: 0, ..Default::default() });
+    let mut enroller = gallery.enroller(EnrollOptions { min_quality: Some(0), ..Default::default() });
     for finger in 1..=8 {
         let (names, real) =
             ((0..5_000).map(|n| format!("{finger} {n}")).collect::<Vec<_>>(), (name(finger), print(finger, 0)));

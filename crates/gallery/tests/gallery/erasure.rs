@@ -33,7 +33,7 @@ fn no_file_holds_a_removed_subject_whenever_they_were_enrolled() {
     let mut fingers: Vec<usize> = (0..400).collect();
     let batch: Vec<_> = fingers.iter().map(|&finger| (secret(finger), print(finger, 0))).collect();
     for part in batch.chunks(37) {
-        let mut enroller = gallery.enroller(EnrollOptions { min_quality: 0, ..Default::default() });
+        let mut enroller = gallery.enroller(EnrollOptions { min_quality: Some(0), ..Default::default() });
         enroller.enroll(part.iter().map(|(name, print)| (name.as_str(), print))).unwrap();
     }
     fingers.shuffle(&mut Pcg64::seed_from_u64(1));

@@ -46,7 +46,7 @@ fn name(finger: usize) -> String {
 /// Enrols the first impression of each finger as a subject of its own, in one batch.
 fn enroll(gallery: &Gallery, fingers: Range<usize>) {
     let batch: Vec<_> = fingers.map(|finger| (name(finger), print(finger, 0))).collect();
-    let mut enroller = gallery.enroller(EnrollOptions { min_quality: 0, ..Default::default() });
+    let mut enroller = gallery.enroller(EnrollOptions { min_quality: Some(0), ..Default::default() });
     let outcomes = enroller.enroll(batch.iter().map(|(name, print)| (name.as_str(), print))).unwrap();
     assert!(outcomes.into_iter().all(|outcome| outcome.unwrap().outcome() == "enrolled"));
     enroller.finish().unwrap();

@@ -89,7 +89,7 @@ fn a_small_gallery_gives_a_second_subject_that_the_index_cannot_file() {
     let whole = print(1, 0).template().clone();
     let (minutiae, ridges) = (whole.minutiae()[..2].to_vec(), whole.ridges().cloned());
     let scant = Print::from_template(ridgetree::Template::new(whole.size(), whole.extractor(), minutiae, ridges));
-    let mut lenient = gallery.enroller(EnrollOptions { min_quality: 0, ..EnrollOptions::default() });
+    let mut lenient = gallery.enroller(EnrollOptions { min_quality: Some(0), ..EnrollOptions::default() });
     let _ = lenient.enroll([("twin", &scant.unwrap())]).unwrap();
     let found = gallery.identify(&[print(1, 0)], &SearchOptions { top: 2, ..SearchOptions::default() }).unwrap();
     assert!(found.candidates[1].subject == "twin" && found.candidates[1].score > found.threshold, "{found:?}");

@@ -63,7 +63,7 @@ fn a_print_that_a_merge_moves_between_two_shards_answers_is_still_found() {
     let [taker, giver] = next();
     *due.lock().unwrap() = [taker, giver];
     let mut unique = gallery.enroller(EnrollOptions {
-        min_quality: 0,
+        min_quality: Some(0),
         unique: Some(SearchOptions::default()),
         ..Default::default()
     });
@@ -81,7 +81,7 @@ fn a_subject_who_is_renamed_during_their_unique_enrolment_still_has_the_finger()
         answers(&replicas, request).and_then(|answers| writer.rename(&name(1), "ann").map(|()| answers))
     });
     let mut unique = gallery.enroller(EnrollOptions {
-        min_quality: 0,
+        min_quality: Some(0),
         unique: Some(SearchOptions::default()),
         ..Default::default()
     });

@@ -72,8 +72,8 @@ class Gallery:
     ) -> list[Enrolment]:
         """Adds one person's prints, durably. Adding them again changes nothing.
 
-        A print under `min_quality` (default 10) raises `LowQualityError`. With `unique`, a finger that another subject
-        has raises `DuplicateError`, by mistake for the share `fpir` of new fingers (default 0.001).
+        A print under `min_quality` (default 10, or 25 with `unique`) raises `LowQualityError`. With `unique`, a finger
+        that another subject has raises `DuplicateError`, by mistake for the share `fpir` of new ones (default 0.001).
         """
         items, options = [(subject, sources(prints))], (min_quality, unique, fpir)
         enrolments = _enrolments(taken(self._native.enroll(items, options, stated(dpi, finger, raw), True)[0]))

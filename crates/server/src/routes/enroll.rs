@@ -23,7 +23,7 @@ struct Enroll {
     unique: Option<bool>,
     /// With `unique`, the share of new fingers that may be refused by mistake. The default is 0.001.
     fpir: Option<f64>,
-    /// Refuse prints of a lower quality, from 0 to 100. The default is 10.
+    /// Refuse prints of a lower quality, from 0 to 100. The default is 10, or 25 with `unique`.
     min_quality: Option<u8>,
 }
 
