@@ -44,7 +44,7 @@ fn sift_takes_images_and_templates_that_were_extracted_for_it() {
         ("enroll g bare --subject x", "no SIFT keypoints"),
         ("identify g images --method sift --published", "not the published one"),
         ("enroll g images --subject-from fvc --with sift --published", "needs a new gallery"),
-        ("identify g images --published", "--method paths or sift"),
+        ("identify g images --published", "published needs the method paths or sift"),
         ("identify g images --method sift --set sift.bits=9", "cannot change"),
         ("enroll new images --subject x --with sift --set sift.tables=0", "hash tables is 0"),
         ("enroll new images --subject x --with sift --set paths.kplet=2", "--with names"),

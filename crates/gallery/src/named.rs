@@ -11,7 +11,7 @@ impl Method {
         match (name, VotingMethod::ALL.into_iter().find(|method| method.name() == name)) {
             (_, Some(method)) => Ok(Self::Voting { method, published }),
             ("auto" | "exhaustive", _) if published => {
-                Err(Error::Parameter("only the methods paths and sift have a published form".into()))
+                Err(Error::Parameter("published needs the method paths or sift".into()))
             }
             ("auto", _) => Ok(Self::Auto),
             ("exhaustive", _) => Ok(Self::Exhaustive),
