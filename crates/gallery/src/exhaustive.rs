@@ -80,11 +80,7 @@ impl Gallery {
             if page.is_empty() {
                 break;
             }
-            // A caller that is on a pool's thread has spread its queries over the cores already.
-            ranking.extend(match rayon::current_thread_index() {
-                Some(_) => page.into_iter().filter_map(score).collect::<Result<Ranking>>()?,
-                None => page.into_par_iter().filter_map(score).collect::<Result<Ranking>>()?,
-            });
+            ranking.extend(page.into_par_iter().filter_map(score).collect::<Result<Ranking>>()?);
             if ranking.len() / 2 > count {
                 keep_best(&mut ranking, count);
             }
