@@ -36,6 +36,8 @@ class Inputs:
 
     pictures: list[Path]
     templates: list[Path]
+    # A gallery of yet others.
+    visitors: Path
     # Queries of other kinds, by name.
     queries: dict[str, list[Path]]
 
@@ -60,6 +62,7 @@ def run(binary: str, *arguments: object) -> None:
 def make_inputs(binary: str, folder: Path, further: list[Path]) -> Inputs:
     run(binary, "synth", "--fingers", BATCH, "--images", "--seed", 901, "--out", folder / "pictures")
     run(binary, "synth", "--fingers", BATCH, "--seed", 902, "--out", folder / "templates")
+    run(binary, "synth", "--fingers", BATCH, "--seed", 903, "--gallery", folder / "visitors")
     pictures, templates = (sorted((folder / kind).rglob("*.*")) for kind in ("pictures", "templates"))
     fingers = [Image.open(path) for path in pictures[-4:]]
     (width, height), first = fingers[0].size, fingers[0]
@@ -75,7 +78,7 @@ def make_inputs(binary: str, folder: Path, further: list[Path]) -> Inputs:
         "a slap": [folder / "slap.png"],
         "ten fingers": pictures[-10:],
     }
-    return Inputs(pictures, templates, queries | {path.name: [path] for path in further})
+    return Inputs(pictures, templates, folder / "visitors", queries | {path.name: [path] for path in further})
 
 
 def commands(binary: str, gallery: Path, inputs: Inputs, scratch: Path) -> Iterator[Row]:
@@ -99,7 +102,8 @@ def commands(binary: str, gallery: Path, inputs: Inputs, scratch: Path) -> Itera
     yield row("merge", "", lambda n: [gallery, f"b{n}", f"c{n}"], 5)
     yield row("remove", "", lambda n: [gallery, f"c{n}"], 5)
     yield row("enroll", batch, lambda _: [gallery, *templates, "--subject", "all", "--min-quality", 0], 1, BATCH)
-    yield row("remove --now", "", lambda _: [gallery, "all"], 1)
+    yield row("remove --now", ", of new prints", lambda _: [gallery, "all"], 1)
+    yield row("dedup --restart --against", batch, lambda _: [gallery, inputs.visitors], 1, BATCH)
     for command in "info", "list", "check":
         yield row(command, "", lambda _: [gallery])
     yield row("backup", "", lambda _: [gallery, scratch / "copy"], 1)
@@ -171,6 +175,8 @@ def calls(_binary: str, folder: Path, inputs: Inputs, _scratch: Path) -> Iterato
         yield "`identify_many()`", timed(lambda _: list(gallery.identify_many(pictures)), 3) / BATCH
         yield "`identify()`", timed(lambda n: gallery.identify(pictures[n]))
         yield "`identify()`, ten fingers", timed(lambda _: gallery.identify(pictures[-10:]))
+        with ridgetree.Gallery(inputs.visitors) as visitors:
+            yield "`dedup(against=)`", timed(lambda _: visitors.dedup(against=gallery, restart=True), 1) / BATCH
         yield "`enroll()`", timed(lambda n: gallery.enroll(f"a{n}", pictures[n], min_quality=0), 5)
         yield "`verify()`", timed(lambda n: gallery.verify("a0", pictures[n]))
         yield "`prints()`", timed(lambda _: gallery.prints("a0"))
