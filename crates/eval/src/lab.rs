@@ -2,7 +2,7 @@
 
 use std::{path::Path, time::Instant};
 
-use cpu_time::ThreadTime;
+use cpu_time::{ProcessTime, ThreadTime};
 use rayon::prelude::*;
 use ridgetree::{EnrollOptions, Gallery, Print, SearchOptions, VotingIndex};
 use tempfile::TempDir;
@@ -126,9 +126,8 @@ impl<'a> Lab<'a> {
                 Ranking { probe: probe.sample.name(), finger: probe.sample.finger.clone(), ..Ranking::default() };
             if let Some(print) = probe.print {
                 let start = Instant::now();
-                let (found, cpu_ms) = cpu_ms(|| gallery.identify(std::slice::from_ref(print), options));
-                (ranking.search_ms, ranking.cpu_ms) = (Some(1e3 * start.elapsed().as_secs_f64()), cpu_ms);
-                let found = found?;
+                let found = gallery.identify(std::slice::from_ref(print), options)?;
+                ranking.search_ms = Some(1e3 * start.elapsed().as_secs_f64());
                 // A longer list lets a voting method match a subject that its default list lacks.
                 let usual = || found.candidates.iter().take(SearchOptions::default().top);
                 ranking.matched = found.subject.filter(|name| usual().any(|candidate| candidate.subject == *name));
@@ -138,7 +137,11 @@ impl<'a> Lab<'a> {
             self.progress.advance(1);
             Ok(ranking)
         };
-        let searches = probes.par_iter().map(search).collect::<Result<_>>()?;
+        // An exhaustive search also uses idle threads, so its own thread's time would fall short.
+        let start = ProcessTime::now();
+        let mut searches: Vec<Ranking> = probes.par_iter().map(search).collect::<Result<_>>()?;
+        let mean_ms = 1e3 * start.elapsed().as_secs_f64() / probes.len() as f64;
+        searches.iter_mut().for_each(|search| search.cpu_ms = mean_ms);
         Ok(Rankings { subjects: gallery.info()?.subjects as usize, searches })
     }
 

@@ -48,6 +48,10 @@ impl Method {
 
     /// For a search that lists every subject that the method finds.
     pub(crate) fn listing(self) -> SearchOptions {
-        SearchOptions { top: Self::MOST_LISTED, method: self.method, ..SearchOptions::default() }
+        match self.method {
+            // The default index fills a longer list by comparing more prints, which would hide what it misses.
+            ridgetree::Method::Auto => SearchOptions::default(),
+            method => SearchOptions { top: Self::MOST_LISTED, method, ..SearchOptions::default() },
+        }
     }
 }

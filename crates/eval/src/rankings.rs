@@ -41,7 +41,7 @@ pub struct Ranking {
     pub matched: Option<String>,
     /// The time on the clock; `None` if the probe gave no template to search for.
     pub search_ms: Option<f64>,
-    /// The processor time.
+    /// The processor time, or an even share of that of its batch.
     pub cpu_ms: f64,
     /// The share of its index that a voting method read.
     pub share_read: Option<f64>,

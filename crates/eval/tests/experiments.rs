@@ -19,9 +19,9 @@ fn load(folder: &Path) -> Result<Dataset, Error> {
     Dataset::load(folder, &ReadOptions::default(), &())
 }
 
-/// The headline figures of the named experiments. Their report is written too.
-fn figures(folder: &Path, names: &[&str]) -> HashMap<String, f64> {
-    let (dataset, out) = (load(folder).unwrap(), tempfile::tempdir().unwrap());
+/// Runs the named experiments, and writes their report to `out`.
+fn report(folder: &Path, names: &[&str], out: &Path) -> Report {
+    let dataset = load(folder).unwrap();
     let options = Options {
         strangers: 50,
         sizes: vec![60, 20],
@@ -30,13 +30,19 @@ fn figures(folder: &Path, names: &[&str]) -> HashMap<String, f64> {
         repeats: 2,
         ..Options::default()
     };
-    let lab = Lab { dataset: &dataset, options: &options, scratch: out.path(), progress: &() };
+    let lab = Lab { dataset: &dataset, options: &options, scratch: out, progress: &() };
     let chosen = Experiment::ALL.iter().filter(|experiment| names.contains(&experiment.name));
     let sections = chosen.chain([&Experiment::PRINTS]).map(|experiment| (experiment.run)(&lab).unwrap()).collect();
-    assert_eq!(fs::read_dir(out.path()).unwrap().count(), 0, "a gallery was left behind");
+    assert_eq!(fs::read_dir(out).unwrap().count(), 0, "a gallery was left behind");
 
     let report = Report { sections, ..Report::default() };
-    report.write(out.path()).unwrap();
+    report.write(out).unwrap();
+    report
+}
+
+/// The headline figures of the named experiments.
+fn figures(folder: &Path, names: &[&str]) -> HashMap<String, f64> {
+    let report = report(folder, names, tempfile::tempdir().unwrap().path());
     let number = |(name, value): (&str, &Value)| Some((name.to_owned(), value.to_string().parse().ok()?));
     report.figures().filter_map(number).collect()
 }
@@ -58,6 +64,15 @@ fn a_wrong_label_and_a_broken_file_are_counted_as_misses() {
     assert_eq!([found["prints.failed"], found["search.false_matches"], found["scale.false_matches"]], [1.0, 1.0, 0.0]);
     assert!(found["pairs.eer"] > 10.0 && (0.5..2.0).contains(&found["strangers.postings_ratio"]));
     assert!(!found.contains_key("partial.rank1_miss_160"), "templates cannot be cut");
+}
+
+#[test]
+fn the_default_index_is_measured_with_its_usual_list() {
+    let [folder, out] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    (0..16).for_each(|n| write_template(folder.path(), &format!("{}_{}.rtt", n / 2, n % 2), n / 2, n as u32));
+    report(folder.path(), &["search"], out.path());
+    let rows = |method| fs::read_to_string(out.path().join(format!("search-rankings-{method}.csv"))).unwrap();
+    assert_eq!(["auto", "exhaustive"].map(|method| rows(method).lines().skip(1).count()), [8 * 5, 8 * 8]);
 }
 
 #[test]

@@ -25,7 +25,7 @@ pub fn run(lab: &Lab) -> Result<Section> {
         "{} impressions of {} fingers are enrolled, the first of each, and {} others are searched for. A rank-1 miss does not \
          have the right finger first, or has it tied. FNIR counts those whose right finger scores no higher than a wrong \
          one does in 1% of searches. A default miss did not call the right finger a match under the default settings. \
-         Times run from the probe's template to the answer, on one thread.",
+         Times run from the probe's template to the answer, on one thread. An exhaustive search also uses idle ones.",
         lab.enrolled().flatten().count(),
         lab.enrolled().count(),
         probes.len()
